@@ -1,0 +1,1 @@
+"""Encoders, label embeddings and losses, in PyTorch only."""

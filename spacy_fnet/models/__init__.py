@@ -1,0 +1,1 @@
+"""Registered Thinc architectures: Docs in, arrays out."""

@@ -1,0 +1,1 @@
+"""The type tree, decoding and metrics, in NumPy only."""
