@@ -1,0 +1,46 @@
+import io
+import os
+import sys
+from types import SimpleNamespace
+
+import pytest
+import spacy
+from hypothesis import settings
+
+from spacy_fnet.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def en_core_web_sm():
+    if not spacy.util.is_package("en_core_web_sm"):
+        pytest.skip("en_core_web_sm is not installed: python -m spacy download en_core_web_sm")
+    return spacy.load("en_core_web_sm")
+
+
+@pytest.fixture
+def run_cli(monkeypatch, capsys):
+    def run(*args, input=None):
+        monkeypatch.setattr(sys, "argv", ["spacy-fnet", *map(str, args)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO((input or "").encode())))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        stdout, stderr = capsys.readouterr()
+        status = stop.value.code or 0
+        if isinstance(status, str):
+            status, stderr = 1, stderr + status
+        return SimpleNamespace(exit_code=status, stdout=stdout, stderr=stderr)
+
+    return run
