@@ -1,0 +1,75 @@
+"""The corpus reader for `spacy train`: `spacy_fnet.Corpus.v1`."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import registry
+
+from ..annotations import GOLD_KEY
+from ..errors import UserError
+from .store import DocStore
+
+# Examples are kept between epochs up to this many tokens; any further ones are built again.
+KEPT_TOKENS = 4_000_000
+
+
+class Corpus:
+    """Streams examples from a `.spacy` file or a folder of them, in bounded memory."""
+
+    def __init__(self, path: Path, shuffle: bool, limit: int) -> None:
+        self.path = path
+        self.shuffle = shuffle
+        self.limit = limit
+        self._store: DocStore | None = None
+        self._kept: dict[int, Example] = {}
+        self._kept_tokens = 0
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        store = self._open(nlp)
+        order = numpy.arange(len(store))
+        if self.shuffle:
+            # spaCy seeds `random` from [training] seed.
+            numpy.random.default_rng(random.getrandbits(64)).shuffle(order)
+        for index in map(int, order):
+            example = self._kept.get(index)
+            if example is None:
+                example = _make_example(nlp, store[index])
+                if self._kept_tokens < KEPT_TOKENS:
+                    self._kept[index] = example
+                    self._kept_tokens += len(example.reference)
+            yield example
+
+    def _open(self, nlp: Language) -> DocStore:
+        if self._store is None or self._store.vocab is not nlp.vocab:
+            store = DocStore(self.path, nlp.vocab, self.limit)
+            if not store.has_gold_types:
+                raise UserError(
+                    f'no gold types: no doc has spans in doc.spans["{GOLD_KEY}"]. '
+                    "Make the corpus with `spacy-fnet convert` or `spacy-fnet label`.",
+                    self.path,
+                )
+            self._store, self._kept, self._kept_tokens = store, {}, 0
+        return self._store
+
+
+def _make_example(nlp: Language, reference: Doc) -> Example:
+    """As `spacy.Corpus.v1` does, so that scores agree with `spacy evaluate`."""
+    if reference.has_unknown_spaces:
+        words = [token.text for token in reference]
+        return Example(Doc(nlp.vocab, words=words, spaces=[True] * len(words)), reference)
+    return Example(nlp.make_doc(reference.text), reference)
+
+
+@registry.readers("spacy_fnet.Corpus.v1")
+def create_corpus(path: Path | None, shuffle: bool = False, limit: int = 0) -> Corpus:
+    """With `shuffle`, each epoch has a new order. `limit` keeps only the first so many docs."""
+    if path is None:
+        raise UserError(
+            "The corpus path is not set. Give --paths.train train.spacy --paths.dev dev.spacy."
+        )
+    return Corpus(Path(path), shuffle, limit)

@@ -1,0 +1,45 @@
+"""What the JSON formats share: one object a line, with checked fields."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ...errors import UserError
+from ..lines import open_text
+
+T = TypeVar("T")
+KINDS = {str: "a string", int: "a whole number", list: "a list"}
+
+
+def parse_lines(path: Path, parse: Callable[[Any, int], T]) -> Iterator[T]:
+    """Call `parse` with each object and its line number, and add that place to its errors."""
+    with open_text(path) as lines:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                parsed = parse(json.loads(line), number)
+            except (json.JSONDecodeError, RecursionError) as error:
+                message = (
+                    f"not valid JSON ({getattr(error, 'msg', error)}). Write one object a line."
+                )
+                raise UserError(message, path, number) from error
+            except UserError as error:
+                raise UserError(str(error), path, number) from error
+            yield parsed
+
+
+def field(record: Any, name: str, kind: type[T]) -> T:
+    if not isinstance(record, dict) or name not in record:
+        raise UserError(f'expected an object with the field "{name}", found {record!r:.80}.')
+    if type(record[name]) is not kind:
+        raise UserError(f'"{name}" must be {KINDS[kind]}, not {record[name]!r:.80}.')
+    return record[name]
+
+
+def strings(record: Any, name: str) -> list[str]:
+    values = field(record, name, list)
+    if not set(map(type, values)) <= {str}:
+        raise UserError(f'"{name}" must be a list of strings, not {values!r:.80}.')
+    return values
