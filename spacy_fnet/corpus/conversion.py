@@ -7,18 +7,14 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-import numpy
 from spacy.language import Language
-from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from ..errors import UserError
 from ..taxonomy.paths import deepest
 from .labels import LabelResolver
 from .languages import UNSPACED, blank_pipeline
-from .output import TypedDoc
 from .statistics import format_some
-from .typed import Record
+from .typed import Mentions, Record, TypedText
 
 # The Penn Treebank's escapes, which no text to be typed will hold.
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -31,7 +27,7 @@ ESCAPES = {
 # Letters and digits of the scripts that come before Chinese and Japanese in Unicode.
 SPACED_LETTER = re.compile(r"(?=\w)[\x00-\u2e7f]")
 
-Mentions = dict[tuple[int, int], tuple[str, ...]]
+Tokenised = tuple[list[str], list[bool], Mentions]
 
 
 class Converter:
@@ -44,19 +40,17 @@ class Converter:
         self.dropped: Counter[str] = Counter()
         self.first_dropped: dict[str, int] = {}
         self.merged = 0
-        # With no language, it works out nothing about a new word, and none of that is saved.
-        self._vocab = Vocab()
 
     @cached_property
     def _nlp(self) -> Language:
         return blank_pipeline(self.lang)
 
-    def __call__(self, records: Iterable[Record], path: Path) -> Iterator[TypedDoc]:
+    def __call__(self, records: Iterable[Record], path: Path) -> Iterator[TypedText]:
         found = False
         for record in records:
             try:
                 typed = self._convert(record)
-            except (UserError, UnicodeEncodeError) as error:
+            except UserError as error:
                 raise UserError(str(error), path, record.line) from error
             if typed:
                 found = found or bool(typed.mentions)
@@ -76,19 +70,18 @@ class Converter:
             notes.append(f"Dropped labels that the hierarchy lacks: {format_some(names)}")
         return notes
 
-    def _convert(self, record: Record) -> TypedDoc | None:
+    def _convert(self, record: Record) -> TypedText | None:
         content = record.content
         if record.refusal or not any(map(str.strip, content)):
             self._drop(f"records {record.refusal or 'with no text'}", record)
             return None
         dropped_before = self.dropped.total()
         mentions = self._valid_mentions(record)
-        if isinstance(content, str):
-            doc, mentions = self._from_text(content, mentions)
-        else:
-            doc, mentions = self._from_words(content, mentions)
         # A dropped mention is an unmarked entity, from which a mention finder must not learn.
-        return TypedDoc(doc, mentions, self.partial or self.dropped.total() > dropped_before)
+        partial = self.partial or self.dropped.total() > dropped_before
+        if isinstance(content, str):
+            return TypedText(*self._from_text(content, mentions), False, partial)
+        return TypedText(*self._from_words(content, mentions), True, partial)
 
     def _valid_mentions(self, record: Record) -> Mentions:
         content = record.content
@@ -116,7 +109,7 @@ class Converter:
         self.dropped[reason] += 1
         self.first_dropped.setdefault(reason, record.line)
 
-    def _from_words(self, words: list[str], mentions: Mentions) -> tuple[Doc, Mentions]:
+    def _from_words(self, words: list[str], mentions: Mentions) -> Tokenised:
         if not all(words):
             kept = list(accumulate(map(bool, words), initial=0))
             mentions = {(kept[start], kept[end]): types for (start, end), types in mentions.items()}
@@ -128,10 +121,9 @@ class Converter:
             ]
         else:
             spaces = [True] * (len(words) - 1)
-        doc = Doc(self._vocab, words=words, spaces=[*spaces, False])
-        return mark_as_sentence(doc), mentions
+        return words, [*spaces, False], mentions
 
-    def _from_text(self, text: str, mentions: Mentions) -> tuple[Doc, Mentions]:
+    def _from_text(self, text: str, mentions: Mentions) -> Tokenised:
         """A token that a mention starts or ends inside is split there."""
         tokens = self._nlp.tokenizer(text)
         ends = {token.idx + len(token) for token in tokens}
@@ -139,17 +131,9 @@ class Converter:
         cuts = sorted({*starts, *ends, *(offset for offsets in mentions for offset in offsets)})
         spaces_at = ends - starts
         pieces = [(start, end) for start, end in pairwise(cuts) if start not in spaces_at]
-        doc = Doc(
-            self._vocab,
-            words=[text[start:end] for start, end in pieces],
-            spaces=[end in spaces_at and end < len(text) for _, end in pieces],
-        )
+        words = [text[start:end] for start, end in pieces]
+        spaces = [end in spaces_at and end < len(text) for _, end in pieces]
         first = {start: index for index, (start, _) in enumerate(pieces)}
         after = {end: index + 1 for index, (_, end) in enumerate(pieces)}
-        return doc, {(first[start], after[end]): types for (start, end), types in mentions.items()}
-
-
-def mark_as_sentence(doc: Doc) -> Doc:
-    starts = numpy.full(len(doc), -1, dtype="int64")
-    starts[0] = 1
-    return doc.from_array(["SENT_START"], starts.view("uint64"))
+        mentions = {(first[start], after[end]): types for (start, end), types in mentions.items()}
+        return words, spaces, mentions

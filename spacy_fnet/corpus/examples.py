@@ -14,8 +14,8 @@ from ..annotations import GOLD_KEY
 from ..errors import UserError
 from .store import DocStore
 
-# Examples are kept between epochs up to this many tokens; any further ones are built again.
-KEPT_TOKENS = 4_000_000
+# The examples of a corpus up to this size are kept between epochs. They take 400 bytes a token.
+KEPT_TOKENS = 5_000_000
 
 
 class Corpus:
@@ -27,7 +27,6 @@ class Corpus:
         self.limit = limit
         self._store: DocStore | None = None
         self._kept: dict[int, Example] = {}
-        self._kept_tokens = 0
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         store = self._open(nlp)
@@ -39,9 +38,8 @@ class Corpus:
             example = self._kept.get(index)
             if example is None:
                 example = _make_example(nlp, store[index])
-                if self._kept_tokens < KEPT_TOKENS:
+                if store.token_count <= KEPT_TOKENS:
                     self._kept[index] = example
-                    self._kept_tokens += len(example.reference)
             yield example
 
     def _open(self, nlp: Language) -> DocStore:
@@ -53,7 +51,7 @@ class Corpus:
                     "Make the corpus with `spacy-fnet convert` or `spacy-fnet label`.",
                     self.path,
                 )
-            self._store, self._kept, self._kept_tokens = store, {}, 0
+            self._store, self._kept = store, {}
         return self._store
 
 

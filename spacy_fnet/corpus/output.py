@@ -4,23 +4,13 @@ import random
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
-from spacy.tokens import Doc, Span, SpanGroup
-
-from ..annotations import GOLD_KEY, PARTIAL
 from ..errors import UserError
 from .shards import corpus_writer
 from .statistics import Statistics
+from .typed import TypedText
 
 DEV_SHARE = 0.1
-
-
-class TypedDoc(NamedTuple):
-    doc: Doc
-    # The deepest types of each mention, by token offsets.
-    mentions: dict[tuple[int, int], tuple[str, ...]]
-    partial: bool
 
 
 class DevSplit:
@@ -48,8 +38,8 @@ class DevSplit:
         path = dev or output.with_name(f"{output.stem}_dev{output.suffix}")
         return cls(path, DEV_SHARE if share is None else share, seed)
 
-    def takes(self, doc: Doc) -> bool:
-        key = hash(doc.to_array("ORTH").tobytes())
+    def takes(self, text: TypedText) -> bool:
+        key = hash(tuple(text.words))
         if key not in self._in_dev:
             self._in_dev[key] = len(self._in_dev) + 1 > self._next_pick
             if self._in_dev[key]:
@@ -59,7 +49,7 @@ class DevSplit:
 
 
 def write_corpus(
-    typed_docs: Iterable[TypedDoc], output: Path, split: DevSplit | None, inputs: Iterable[Path]
+    texts: Iterable[TypedText], output: Path, split: DevSplit | None, inputs: Iterable[Path]
 ) -> dict[str, Statistics]:
     """Write every corpus or none, and describe each one."""
     paths = [output, split.path] if split else [output]
@@ -67,17 +57,10 @@ def write_corpus(
     statistics = [Statistics() for _ in paths]
     with ExitStack() as stack:
         writers = [stack.enter_context(corpus_writer(path)) for path in paths]
-        for doc, mentions, partial in typed_docs:
-            spans = [
-                Span(doc, start, end, label=path)
-                for (start, end), types in sorted(mentions.items())
-                for path in types
-            ]
-            attrs = {PARTIAL: True} if partial else {}
-            doc.spans[GOLD_KEY] = SpanGroup(doc, name=GOLD_KEY, spans=spans, attrs=attrs)
-            side = 1 if split and split.takes(doc) else 0
-            writers[side].add(doc)
-            statistics[side].add(mentions.values())
+        for text in texts:
+            side = 1 if split and split.takes(text) else 0
+            writers[side].add(text)
+            statistics[side].add(text.mentions.values())
         for path, described in zip(paths, statistics, strict=True):
             if not described.mentions:
                 message = "would hold no mention. Give more data, or another --dev-share."

@@ -6,44 +6,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from spacy.attrs import ENT_TYPE
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..errors import UserError
 from ..files import atomic_output
+from .packing import Shard
+from .typed import TypedText
+from .unpacking import Unpacker
 
 SUFFIX = ".spacy"
 SHARD_TOKENS = 5_000_000
 SHARD_NAME = re.compile(r"shard-\d{5,}\.spacy")
-
-
-class Shard(DocBin):
-    """A DocBin of words, sentence starts, entities and span groups."""
-
-    def __init__(self) -> None:
-        super().__init__(attrs=["SENT_START", "ENT_IOB", "ENT_TYPE"])
-        self.token_count = 0
-        self._known: set[int] = set()
-        self._entity_column = self.attrs.index(ENT_TYPE)
-
-    def add(self, doc: Doc) -> None:
-        # DocBin.add reads nine strings from every token, which takes longer than tokenising.
-        array = doc.to_array([*self.attrs, "SPACY"])
-        self.tokens.append(array[:, :-1])
-        self.spaces.append(array[:, -1:].astype(bool))
-        self.flags.append({"has_unknown_spaces": doc.has_unknown_spaces})
-        self.cats.append(doc.cats)
-        self.span_groups.append(doc.spans.to_bytes())
-        keys = {*array[:, 0].tolist(), *array[:, self._entity_column].tolist()}
-        for group in doc.spans.values():
-            for span in group:
-                keys.update((span.label, span.kb_id, span.id))
-        keys -= self._known
-        self._known |= keys
-        strings = doc.vocab.strings
-        self.strings.update(strings[key] for key in keys if key in strings)
-        self.token_count += len(doc)
 
 
 class CorpusWriter:
@@ -55,7 +29,7 @@ class CorpusWriter:
         self._shard = Shard()
         self._shards_written = 0
 
-    def add(self, doc: Doc) -> None:
+    def add(self, doc: Doc | TypedText) -> None:
         if self._shard.token_count >= SHARD_TOKENS:
             self._write_shard()
         self._shard.add(doc)
@@ -65,11 +39,12 @@ class CorpusWriter:
         if self._shards_written:
             self._write_shard()
         else:
-            self._shard.to_disk(self._draft)
+            self._draft.write_bytes(self._shard.to_bytes())
 
     def _write_shard(self) -> None:
         self._draft.mkdir(exist_ok=True)
-        self._shard.to_disk(self._draft / f"shard-{self._shards_written:05}{SUFFIX}")
+        file = self._draft / f"shard-{self._shards_written:05}{SUFFIX}"
+        file.write_bytes(self._shard.to_bytes())
         self._shards_written += 1
         self._shard = Shard()
 
@@ -123,5 +98,6 @@ def read_shards(path: Path) -> Iterator[DocBin]:
 
 
 def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    unpacker = Unpacker(vocab)
     for shard in read_shards(Path(path)):
-        yield from shard.get_docs(vocab)
+        yield from map(unpacker.unpack, unpacker.packed_docs(shard))

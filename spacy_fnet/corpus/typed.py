@@ -1,4 +1,4 @@
-"""What every reader of a typed corpus yields."""
+"""Typed text: as every reader yields it, and as it is written."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,3 +21,18 @@ class Record(NamedTuple):
     line: int
     # Why the file itself says not to use this record, if it does.
     refusal: str = ""
+
+
+# The deepest types of each mention, by token offsets.
+Mentions = dict[tuple[int, int], tuple[str, ...]]
+
+
+class TypedText(NamedTuple):
+    """One doc of a corpus, checked and ready to write."""
+
+    words: list[str]
+    spaces: list[bool]
+    mentions: Mentions
+    is_sentence: bool
+    # Whether the text may hold entities that are not marked.
+    partial: bool

@@ -19,7 +19,13 @@ def parse_lines(path: Path, parse: Callable[[Any, int], T]) -> Iterator[T]:
             if not line.strip():
                 continue
             try:
-                parsed = parse(json.loads(line), number)
+                record = json.loads(line)
+                if "\\ud" in line or "\\uD" in line:
+                    json.dumps(record, ensure_ascii=False).encode()
+                parsed = parse(record, number)
+            except UnicodeEncodeError as error:
+                message = f"{error.object[error.start]!r} is half of a character. Remove it."
+                raise UserError(message, path, number) from error
             except (json.JSONDecodeError, RecursionError) as error:
                 message = (
                     f"not valid JSON ({getattr(error, 'msg', error)}). Write one object a line."
