@@ -2,11 +2,15 @@
 
 from spacy.tokens import Doc
 
+from .errors import UserError
 from .taxonomy.paths import as_path
 
 GOLD_KEY = "fine_types"
 # An attribute of the gold span group: true where the text may hold unmarked entities.
 PARTIAL = "partial"
+# Another: soft labels from `spacy-fnet distill`.
+TEACHER = "teacher"
+TEACHER_FORMAT = 1
 
 
 def gold_mentions(doc: Doc) -> dict[tuple[int, int], list[str]]:
@@ -20,3 +24,13 @@ def gold_mentions(doc: Doc) -> dict[tuple[int, int], list[str]]:
 
 def is_partial(doc: Doc) -> bool:
     return GOLD_KEY in doc.spans and bool(doc.spans[GOLD_KEY].attrs.get(PARTIAL))
+
+
+def teacher_labels(doc: Doc) -> dict[tuple[int, int], tuple[float, dict[str, float]]]:
+    """By token offsets: the temperature, and the softened probability of each deepest type."""
+    stored = doc.spans[GOLD_KEY].attrs.get(TEACHER) if GOLD_KEY in doc.spans else None
+    if stored is None:
+        return {}
+    if stored["format"] > TEACHER_FORMAT:
+        raise UserError("These soft labels are from a newer spacy-fnet. Upgrade to read them.")
+    return {(start, end): (stored["temperature"], soft) for start, end, soft in stored["mentions"]}

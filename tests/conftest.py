@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 import spacy
+import toy
 from hypothesis import settings
 
 from spacy_fnet.cli import main
@@ -44,3 +45,13 @@ def run_cli(monkeypatch, capsys):
         return SimpleNamespace(exit_code=status, stdout=stdout, stderr=stderr)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_pipeline(tmp_path_factory):
+    """A saved pipeline that finds the names in `toy.SENTENCES` by rule, and types them."""
+    nlp = toy.trained("paper")
+    toy.add_ruler(nlp)
+    path = tmp_path_factory.mktemp("tiny") / "pipeline"
+    nlp.to_disk(path)
+    return path

@@ -1,0 +1,102 @@
+"""The encoder for anything that gives each token a state: one pass a window, then pooling.
+
+Its mention tagger reads the same pass, and is built only for a component that finds mentions.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from spacy.strings import get_string_id
+from spacy.tokens import Span
+from thinc.api import Model
+from thinc.types import Floats2d
+
+from ..layers.pooling import MentionPooler
+from ..layers.tagger import MentionTagger
+from ..taxonomy.arrays import Ints
+from .torch_layer import no_gradient, shim_of, torch_layer
+from .typer import Encoder
+from .windows import Mentions, Windows, find_windows
+
+TokenStates = Model[Windows, Floats2d]
+
+# spaCy's NER takes these into a span, and most typed corpora do not. They are read as context.
+LEADING = ("the", "The", "THE", '"', "“", "'", "‘")
+TRAILING = ("'s", "’s", "'S", "’S", '"', "”", "'", "’")
+_LEADING, _TRAILING = (
+    np.array([get_string_id(word) for word in words], dtype=np.uint64)
+    for words in (LEADING, TRAILING)
+)
+TAGGER_WIDTH = 96
+GPU_BUDGET = 32768
+
+
+def build_span_encoder(
+    states: TokenStates, *, hidden_width: int, dropout: float, rate: float = 1.0
+) -> Encoder:
+    """`states.attrs["budget"]` is the padded tokens that one call takes on a CPU, or `None` for a
+    layer that must get the whole batch at once.
+    """
+    pooler = torch_layer(
+        "pooler", MentionPooler, rate=rate, hidden_width=hidden_width, dropout=dropout
+    )
+    tagger = torch_layer("tagger", MentionTagger, rate=rate, width=TAGGER_WIDTH, dropout=dropout)
+    return Model(
+        "span_encoder",
+        _forward,
+        init=_init,
+        layers=[states, pooler, tagger],
+        refs={"states": states, "pooler": pooler, "tagger": tagger},
+        dims={"nO": None},
+    )
+
+
+def chunk_states(model: Encoder, windows: Windows) -> Iterator[tuple[Windows, Floats2d]]:
+    """Token states for prediction, a bounded chunk at a time."""
+    states = model.get_ref("states")
+    budget = states.attrs["budget"]
+    if budget and model.ops.device_type == "gpu":
+        budget = GPU_BUDGET
+    for chunk in windows.chunks(budget) if budget else [windows]:
+        yield chunk, states.predict(chunk)
+
+
+def pool(
+    model: Encoder, windows: Windows, states: Floats2d, mentions: Ints, is_train: bool = False
+) -> tuple[Floats2d, Callable]:
+    if not len(mentions):
+        return model.ops.alloc2f(0, model.get_dim("nO")), lambda _: model.ops.alloc2f(*states.shape)
+    mentions = mentions.copy()
+    _, starts, ends = mentions.T
+    starts += (windows.orths[starts, None] == _LEADING).any(axis=1) & (ends - starts > 1)
+    ends -= (windows.orths[ends - 1, None] == _TRAILING).any(axis=1) & (ends - starts > 1)
+    return model.get_ref("pooler")((states, windows.lengths, mentions), is_train)
+
+
+def name_of(span: Span) -> tuple[str, ...]:
+    """The words that `pool` takes as the mention."""
+    words = [word for token in span if (word := token.text.strip())] or [" "]
+    start = words[0] in LEADING and len(words) > 1
+    end = len(words) - (words[-1] in TRAILING and len(words) - start > 1)
+    return tuple(words[start:end])
+
+
+def _init(model: Encoder, X: Mentions, Y: Any = None) -> None:
+    states = model.get_ref("states")
+    states.initialize(X=find_windows(X, everywhere=True))
+    pooler = shim_of(model.get_ref("pooler")).build(input_width=states.get_dim("nO"))
+    model.set_dim("nO", pooler.output_width)
+
+
+def _forward(model: Encoder, batch: Mentions, is_train: bool) -> tuple[Floats2d, Callable]:
+    windows = find_windows(batch)
+    vectors = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
+    if not is_train:
+        for chunk, states in chunk_states(model, windows):
+            vectors[chunk.order] = pool(model, chunk, states, chunk.mentions)[0]
+        return vectors, no_gradient
+
+    states, backprop_states = model.get_ref("states").begin_update(windows)
+    vectors[windows.order], backprop = pool(model, windows, states, windows.mentions, True)
+    return vectors, lambda gradient: backprop_states(backprop(gradient[windows.order]))

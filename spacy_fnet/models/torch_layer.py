@@ -1,0 +1,125 @@
+"""A Thinc layer round a torch module whose sizes are known only once there is data."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import safetensors.torch
+import srsly
+import torch
+from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, torch2xp
+
+# A forked child that uses its parent's thread pool hangs, as under `n_process=2`.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
+
+
+class ModuleShim(PyTorchShim):
+    """Builds its module on demand, and saves it as plain values and safetensors.
+
+    `settings` come from the config and `sizes` from the data; both go to `module_class`. `notes`
+    hold whatever else the weights depend on. `rate` multiplies the optimizer's learning rate.
+    """
+
+    def __init__(
+        self, module_class: Callable[..., torch.nn.Module], settings: dict[str, Any], rate: float
+    ) -> None:
+        super().__init__(None)
+        self.module_class, self.settings, self.rate = module_class, settings, rate
+        self.sizes: dict[str, Any] = {}
+        self.notes: dict[str, Any] = {}
+        self._device = get_torch_default_device()
+
+    @property
+    def module(self) -> Any:
+        return self._model
+
+    @property
+    def device(self) -> torch.device:
+        return self._device
+
+    def build(self, **sizes: Any) -> Any:
+        self.sizes = sizes
+        self._model = self.module_class(**self.settings, **sizes).to(self._device).eval()
+        # The optimizer keys its moments by this, and those of earlier weights no longer fit.
+        self.id = PyTorchShim(None).id
+        return self._model
+
+    def restore(self, layout: dict[str, Any], weights: dict[str, torch.Tensor]) -> None:
+        self.notes = layout["notes"]
+        # The weights drawn here are overwritten, so they must not move the user's random state.
+        with torch.random.fork_rng(devices=[]):
+            self.build(**layout["sizes"]).load_state_dict(weights)
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        return {"sizes": self.sizes, "notes": self.notes}
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        if self._model is not None:
+            super().finish_update(partial(optimizer, lr_scale=self.rate))  # type: ignore[arg-type]
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self._device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+        if self._model is not None:
+            self._model.to(self._device)
+
+    def to_bytes(self) -> bytes:
+        if self._model is None:
+            return b""
+        weights = {name: value.cpu() for name, value in self._model.state_dict().items()}
+        return srsly.msgpack_dumps({**self.layout, "weights": safetensors.torch.save(weights)})
+
+    def from_bytes(self, data: bytes) -> "ModuleShim":
+        self._model = None
+        if data:
+            saved: Any = srsly.msgpack_loads(data)
+            self.restore(saved, safetensors.torch.load(saved["weights"]))
+        return self
+
+
+def torch_layer(
+    name: str, module_class: Callable[..., torch.nn.Module], *, rate: float = 1.0, **settings: Any
+) -> Model:
+    """Takes a tuple of arrays. Backpropagation gives the first one's gradient, if it has one."""
+    return Model(name, _forward, shims=[ModuleShim(module_class, settings, rate)])
+
+
+def shim_of(layer: Model) -> ModuleShim:
+    shim = layer.shims[0]
+    assert isinstance(shim, ModuleShim)
+    return shim
+
+
+def torch_layers(model: Model) -> dict[str, ModuleShim]:
+    """Our torch layers within a model, by name."""
+    return {
+        node.name: shim
+        for node in model.walk()
+        for shim in node.shims
+        if isinstance(shim, ModuleShim)
+    }
+
+
+def no_gradient(gradient: Any) -> None:
+    """The callback of a layer that has nothing to learn."""
+
+
+def _forward(model: Model, arrays: tuple[Any, ...], is_train: bool) -> tuple[Any, Callable]:
+    shim = shim_of(model)
+    inputs = [torch.as_tensor(array, device=shim.device) for array in arrays]
+    if shim.module.training != is_train:
+        shim.module.train(is_train)
+    if not is_train:
+        with torch.inference_mode():
+            return torch2xp(shim.module(*inputs), ops=model.ops), no_gradient
+
+    inputs[0].requires_grad_(inputs[0].is_floating_point())
+    output = shim.module(*inputs)
+
+    def backprop(gradient: Any) -> Any:
+        output.backward(torch.as_tensor(gradient, device=shim.device))
+        return None if inputs[0].grad is None else torch2xp(inputs[0].grad, ops=model.ops)
+
+    return torch2xp(output, ops=model.ops), backprop

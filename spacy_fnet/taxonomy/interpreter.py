@@ -1,0 +1,64 @@
+"""All that a trained model has besides its weights: what its scores mean."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats
+from .calibration import UNCALIBRATED, confidence
+from .counts import TypeCounts
+from .decoding import Decoder
+from .label_evidence import Evidence, EvidenceTable
+from .namesakes import Name, share_among_namesakes
+from .tree import TypeTree
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """`scale` and `independent` are those of the loss that the weights were trained with."""
+
+    tree: TypeTree
+    scale: float
+    independent: bool
+    calibration: Sequence[Sequence[float]] = ()
+    evidence: Evidence = field(default_factory=dict)
+
+    def probabilities(
+        self, scores: Floats, labels: Sequence[str], documents: Iterable[list[Name]]
+    ) -> Floats:
+        logits = self.scale * scores
+        if self.evidence and any(labels):
+            logits = logits + self._evidence_table.lookup(labels)
+        return share_among_namesakes(self.tree, self.tree.probabilities(logits), documents)
+
+    def decode(
+        self, decoder: Decoder, scores: Floats, probabilities: Floats
+    ) -> list[dict[str, float]]:
+        chosen = decoder.choose(self.tree, scores, probabilities, independent=self.independent)
+        weights = np.array(self.calibration or [UNCALIBRATED])
+        calibrated = confidence(self.tree, weights, scores, probabilities, chosen)
+        return decoder.read(self.tree, chosen, calibrated)
+
+    @cached_property
+    def _evidence_table(self) -> EvidenceTable:
+        return EvidenceTable(self.tree, self.evidence)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "types": list(self.tree.labels),
+            "counts": self.tree.counts.to_json(),
+            "scale": self.scale,
+            "independent": self.independent,
+            "calibration": list(self.calibration),
+            "evidence": self.evidence,
+        }
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Interpreter":
+        tree = TypeTree(saved["types"], TypeCounts.from_json(saved["counts"]))
+        return cls(
+            tree, saved["scale"], saved["independent"], saved["calibration"], saved["evidence"]
+        )

@@ -1,0 +1,75 @@
+"""Letting the mentions of one name in a document inform each other.
+
+A mention's probabilities become a weighted mean of its own and its namesakes'. Each namesake
+weighs by the chance that the two have the same type, so an unsure "Klobuchar" follows "Amy
+Klobuchar", while a clear city stays apart from "George Washington". A mean is never more confident
+than its parts, so repeating a name does not inflate its score.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from .arrays import Floats
+from .tree import TypeTree
+
+Name = tuple[str, ...]
+
+# Total weights, beside the mention's own 1, of the same name and of fuller forms of it.
+SAME_WEIGHT = 2.0
+FULLER_WEIGHT = 15.0
+# Keeps the work linear in a long document that repeats a name.
+MAX_NAMESAKES = 8
+
+
+def share_among_namesakes(
+    tree: TypeTree, probabilities: Floats, documents: Iterable[list[Name]]
+) -> Floats:
+    """`documents` holds the words of each row of `probabilities`, document by document."""
+    links: list[tuple[int, int, float]] = []
+    first_row = 0
+    for names in documents:
+        if len(names) > 1:
+            links.extend(_links(names, first_row))
+        first_row += len(names)
+    if not links:
+        return probabilities
+
+    rows, namesakes, weights = (np.array(column) for column in zip(*links, strict=True))
+    ends = tree.end_probabilities(probabilities)
+    weights = weights * np.einsum("ij,ij->i", ends[rows], ends[namesakes])
+    linked, starts = np.unique(rows, return_index=True)
+    own = (ends[linked] ** 2).sum(axis=1, keepdims=True)
+    gained = np.add.reduceat(weights[:, None] * probabilities[namesakes], starts)
+    shared = probabilities.copy()
+    shared[linked] = (own * probabilities[linked] + gained) / (
+        own + np.add.reduceat(weights, starts)[:, None]
+    )
+    return shared
+
+
+def _links(names: list[Name], first_row: int) -> Iterator[tuple[int, int, float]]:
+    keys = [" ".join(name).lower() for name in names]
+    same: dict[str, list[int]] = {key: [] for key in keys}
+    fuller: dict[str, list[int]] = {}
+    for row, (name, key) in enumerate(zip(names, keys, strict=True), start=first_row):
+        same[key].append(row)
+        if len(name) > 1:
+            for form in _short_forms(name) & same.keys():
+                fuller.setdefault(form, []).append(row)
+    for row, key in enumerate(keys, start=first_row):
+        if len(same[key]) > 1:
+            others = [other for other in same[key][:MAX_NAMESAKES] if other != row]
+            weight = min(1.0, SAME_WEIGHT / len(others))
+            yield from ((row, other, weight) for other in others)
+        if key in fuller:
+            others = fuller[key][:MAX_NAMESAKES]
+            yield from ((row, other, FULLER_WEIGHT / len(others)) for other in others)
+
+
+def _short_forms(name: Name) -> set[str]:
+    forms = {name[0].lower(), name[-1].lower()}
+    if len(name) > 2:
+        initials = "".join([word[0] for word in name if word[0].isupper()])
+        forms.update((" ".join(name[:-1]).lower(), " ".join(name[1:]).lower(), initials.lower()))
+    return forms
