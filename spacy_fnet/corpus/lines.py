@@ -18,7 +18,7 @@ NOT_UTF8 = "This is not UTF-8 text. Save the file as UTF-8."
 
 class BadRecord(NamedTuple):
     file: str
-    line: int
+    line: int | None  # None where the whole file is at fault.
     error: str
     content: str
 

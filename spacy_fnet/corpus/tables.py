@@ -1,6 +1,7 @@
 """CSV and TSV as spreadsheets save them."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
@@ -14,6 +15,7 @@ WHOLE_LINE = "\x1f"
 SEPARATORS = (WHOLE_LINE, ",", "\t", ";", "|")
 MAX_LINES_ABOVE_HEADER = 50
 MAX_CELL_CHARACTERS = 2**28
+PLAIN_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
 def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -55,7 +57,7 @@ def scan_table(
 def spreadsheet_safe(cell: str) -> str:
     """Keep a spreadsheet from running the cell as a formula."""
     risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return f"'{cell}" if risky else cell
+    return f"'{cell}" if risky and not PLAIN_NUMBER.fullmatch(cell) else cell
 
 
 def _find_header(

@@ -1,0 +1,1 @@
+"""Annotating whole corpora: batches, the processes that run them, and the files they fill."""

@@ -1,0 +1,93 @@
+"""Running batches on Ray Data. Its workers read the files and write the parts themselves."""
+
+import logging
+import pickle
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import UserError, import_extra
+from .batches import Source, read_batches
+from .local import usable_cores
+from .parts import Outcome, PartStore
+from .ray_session import ray_session
+from .settings import Settings
+from .worker import Worker
+
+# Ray's columns hold only Arrow types, so each row is one pickled message between our own tasks.
+Rows = dict[str, Any]
+
+
+def run_on_ray(
+    worker: Worker, sources: list[Source], address: str | None, processes: int | None
+) -> Iterator[Outcome]:
+    """Yield the outcomes as they finish. Ray gives a dead worker's batches to another."""
+    with ray_session(address, processes or usable_cores()) as ray:
+        data = import_extra("ray.data", "ray")
+        _configure(data.DataContext.get_current())
+        cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+        # With no number given, the pool grows with a cluster that scales itself.
+        size = {"min_size": 1, "initial_size": cores} if address else {"size": cores}
+        pool = data.ActorPoolStrategy(**({"size": processes} if processes else size))
+        rows = [{"message": pickle.dumps(source)} for source in sources]
+        outcomes = (
+            data.from_items(rows, override_num_blocks=len(rows))
+            # Reading is a hundredth of the work, and must not keep a core from a worker.
+            .map_batches(
+                _read,
+                batch_size=None,
+                num_cpus=0,
+                compute=data.TaskPoolStrategy(size=1 + cores // 16),
+            )
+            .map_batches(
+                _Actor,
+                fn_constructor_args=(worker.settings, worker.store),
+                batch_size=None,
+                num_cpus=1,
+                compute=pool,
+            )
+        )
+        for batch in outcomes.iter_batches(batch_size=None, prefetch_batches=0):
+            for result in _unpack(batch):
+                if isinstance(result, Exception):
+                    raise result
+                yield result
+
+
+def _configure(context: Any) -> None:
+    context.enable_progress_bars = False
+    context.print_on_execution_start = False
+    # Otherwise Ray packs batches into blocks of 128 MB, and a smaller file gets one worker.
+    context.target_max_block_size = 1
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+
+
+def _read(rows: Rows) -> Iterator[Rows]:
+    for source in _unpack(rows):
+        yield from map(_pack, read_batches(source))
+
+
+class _Actor:
+    def __init__(self, settings: Settings, store: PartStore) -> None:
+        self.settings = settings
+        self.store = store
+        self.worker: Worker | None = None
+
+    def __call__(self, rows: Rows) -> Iterator[Rows]:
+        # Errors go back as values, since Ray would wrap them in pages of traceback.
+        try:
+            if not self.store.folder.is_dir():
+                message = "A worker can't see this folder. Put --output on a shared file system."
+                raise UserError(message, self.store.folder.parent)
+            self.worker = self.worker or Worker(self.settings, self.store)
+            for batch in _unpack(rows):
+                yield _pack(self.worker(batch))
+        except (UserError, OSError) as error:
+            yield _pack(error)
+
+
+def _pack(message: object) -> Rows:
+    return {"message": [pickle.dumps(message)]}
+
+
+def _unpack(rows: Rows) -> Iterator[Any]:
+    return map(pickle.loads, rows["message"])

@@ -1,0 +1,40 @@
+"""A page of the texts with their mentions highlighted."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from markupsafe import Markup
+
+from ...reports.displacy import Highlight, render_text
+from ...reports.page import load_template, render_page
+from .base import Annotated, Format, as_text
+
+MAX_FIELD_CHARACTERS = 200
+
+
+class Html(Format):
+    def encode(self, records: Sequence[Annotated]) -> bytes:
+        return "".join(map(_section, records)).encode(errors="replace")
+
+    def merge(self, parts: Sequence[Path], layout: None, file: BinaryIO) -> None:
+        marker = Markup("<!-- records -->")
+        head, tail = render_page("texts.html", content=marker).split(marker)
+        file.write(head.encode())
+        super().merge(parts, layout, file)
+        file.write(tail.encode())
+
+
+def _section(annotated: Annotated) -> str:
+    highlights = [
+        Highlight(ent["start"], ent["end"], ent["fine_type"], as_text(ent["label"]))
+        for ent in annotated.ents
+    ]
+    return load_template("record.html").render(
+        fields={name: as_text(value) for name, value in annotated.other_fields().items()},
+        limit=MAX_FIELD_CHARACTERS,
+        content=Markup(render_text(annotated.record.text, highlights)),
+    )
+
+
+FORMAT = Html()
