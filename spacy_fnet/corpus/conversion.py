@@ -13,7 +13,6 @@ from ..errors import UserError
 from ..taxonomy.paths import deepest
 from .labels import LabelResolver
 from .languages import UNSPACED, blank_pipeline
-from .statistics import format_some
 from .typed import Mentions, Record, TypedText
 
 # The Penn Treebank's escapes, which no text to be typed will hold.
@@ -65,10 +64,7 @@ class Converter:
         ]
         if self.merged:
             notes.append(f"Merged repeated mentions: {self.merged:,}")
-        if unknown := self.resolve.unknown:
-            names = [f"{label} ({count:,})" for label, count in unknown.most_common()]
-            notes.append(f"Dropped labels that the hierarchy lacks: {format_some(names)}")
-        return notes
+        return notes + self.resolve.notes()
 
     def _convert(self, record: Record) -> TypedText | None:
         content = record.content

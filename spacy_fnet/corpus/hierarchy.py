@@ -28,7 +28,12 @@ def read_hierarchy(path: str | Path) -> list[TypeEntry]:
         texts = [COMMENT.sub("", line).rstrip() for line in lines]
     rows = [(number, cells) for number, cells in enumerate(map(_cells, texts), 1) if any(cells)]
     entries: dict[str, TypeEntry] = {}
-    for number, (label, description, *names) in _below_header(rows):
+    rows = _below_header(rows)
+    has_slashes = any(cells[0].startswith("/") for _, cells in rows)
+    for number, (label, description, *names) in rows:
+        if has_slashes and " " in label and "/" not in label:
+            message = f"{label!r} is not a path. Start a type with /, and a title with #."
+            raise UserError(message, path, number)
         if not label.strip("/ ") or (texts[number - 1][0] == " " and not label.startswith("/")):
             message = "start each line with a whole path, such as /person/politician."
             raise UserError(message, path, number)

@@ -3,12 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ..errors import UserError
 from ..taxonomy.paths import as_path, deepest, lineage, with_ancestors
 from .hierarchy import read_hierarchy
+from .statistics import format_some
+
+
+@lru_cache(maxsize=65536)
+def split_labels(text: str) -> tuple[str, ...]:
+    """Several types as people list them."""
+    return tuple(re.split(r"[,;|\n]|\s(?=/\S)", text))
 
 
 class LabelResolver:
@@ -31,6 +38,10 @@ class LabelResolver:
         if unknown:
             self.unknown.update(unknown)
         return paths
+
+    def notes(self) -> list[str]:
+        names = [f"{label} ({count:,})" for label, count in self.unknown.most_common()]
+        return [f"Dropped labels that the hierarchy lacks: {format_some(names)}"] if names else []
 
     def _resolve_uncached(self, labels: tuple[str, ...]) -> tuple[tuple[str, ...], list[str]]:
         paths, unknown = [], []

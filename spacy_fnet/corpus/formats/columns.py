@@ -7,7 +7,7 @@ from pathlib import Path
 from ...errors import UserError
 from ..lines import open_text
 from ..typed import Record
-from .tags import SCHEME, tagged_mentions
+from .tags import OUTSIDE, SCHEME, tagged_mentions
 
 METADATA = re.compile(r"#\s*(id\s+\S+\s+\S+=|id\s+(?!O$)\S*\d|[\w.]+ =)")
 HEADER = re.compile(r"(tokens?|words?)\s(.*\s)?(tags?|labels?|ner|types?)", re.IGNORECASE)
@@ -17,6 +17,7 @@ def read_columns(path: Path) -> Iterator[Record]:
     words: list[str] = []
     tags: list[str] = []
     first_line = 1
+    has_scheme = False
     with open_text(path) as lines:
         for number, line in enumerate(lines, 1):
             line = line.rstrip()
@@ -30,6 +31,11 @@ def read_columns(path: Path) -> Iterator[Record]:
                 continue
             if not tag:
                 raise UserError(f"expected a token and its tag, not {line!r:.80}.", path, number)
+            if tag not in OUTSIDE:
+                if has_scheme and not SCHEME.match(tag):
+                    message = f"{tag!r} is not a tag like those above. End the line with O or B-X."
+                    raise UserError(message, path, number)
+                has_scheme = bool(SCHEME.match(tag))
             words.append(word)
             tags.append(tag)
     if words:
@@ -49,4 +55,4 @@ def _is_comment(line: str, tag: str) -> bool:
     if METADATA.match(line):
         return True
     has_two_columns = line.count("\t") == 1 and " " not in line
-    return not (tag == "O" or SCHEME.match(tag) or has_two_columns)
+    return not (tag in OUTSIDE or SCHEME.match(tag) or has_two_columns)

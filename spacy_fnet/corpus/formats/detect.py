@@ -32,7 +32,7 @@ def detect_format(path: Path) -> str:
     elif any(LINE.match(line) for line in lines[:5]):
         return "shimaoka"
     else:
-        tags = [split_line(line)[1] for line in lines if not line.startswith("#")]
+        tags = [split_line(line)[1] for line in lines]
         if any(SCHEME.match(tag) for tag in tags) and not MARKED.search(lines[0]):
             return "conll"
         if any(MARKED.search(line) for line in lines):

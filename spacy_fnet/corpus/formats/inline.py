@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import UserError
+from ..labels import split_labels
 from ..lines import open_text
 from ..typed import Mention, Record
 
@@ -21,8 +22,7 @@ def read_inline(path: Path) -> Iterator[Record]:
             text, *parts = MARKED.split(line.strip())
             mentions = []
             for name, labels, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-                types = re.split(r"[,;|]|\s(?=/)", labels)
-                mentions.append(Mention(len(text), len(text) + len(name), types))
+                mentions.append(Mention(len(text), len(text) + len(name), split_labels(labels)))
                 text += name + after
             if broken := BROKEN.search(text):
                 near = text[max(broken.start() - 20, 0) : broken.end() + 20]

@@ -6,9 +6,19 @@ from functools import lru_cache
 
 from ..typed import Mention
 
+OUTSIDE = ("O", "o")
 # BIO, and its relatives BIOES and BILOU.
-SCHEME = re.compile(r"([BIESLU])-(\S+)$")
-FEWNERD = re.compile(r"(art|building|event|location|organization|other|person|product)-(.+)")
+SCHEME = re.compile(r"([BIESLUbi])-(\S.*)")
+FEWNERD_PARENTS = {
+    "art",
+    "building",
+    "event",
+    "location",
+    "organization",
+    "other",
+    "person",
+    "product",
+}
 
 
 def tagged_mentions(tags: Iterable[str]) -> list[Mention]:
@@ -16,7 +26,7 @@ def tagged_mentions(tags: Iterable[str]) -> list[Mention]:
     mentions: list[Mention] = []
     open_labels = None
     for index, tag in enumerate(tags):
-        if tag == "O":
+        if tag in OUTSIDE:
             open_labels = None
             continue
         position, labels = _parse(tag)
@@ -30,13 +40,19 @@ def tagged_mentions(tags: Iterable[str]) -> list[Mention]:
 
 @lru_cache(maxsize=16384)
 def _parse(tag: str) -> tuple[str, tuple[str, ...]]:
-    position, labels = found.groups() if (found := SCHEME.match(tag)) else ("I", tag)
-    return position, tuple(sorted(map(_dataset_label, labels.split(","))))
+    found = SCHEME.match(tag)
+    position, labels = (found[1].upper(), found[2]) if found else ("I", tag)
+    paths = [_dataset_label(label, has_scheme=bool(found)) for label in labels.split(",")]
+    return position, tuple(sorted(paths))
 
 
-def _dataset_label(label: str) -> str:
+def _dataset_label(label: str, has_scheme: bool) -> str:
     """A slash is a level only in a label that starts with one."""
     if label.startswith("/"):
         return label
     label = label.replace("/", "_")
-    return "/{}/{}".format(*found.groups()) if (found := FEWNERD.fullmatch(label)) else label
+    parent, hyphen, child = label.partition("-")
+    # Elsewhere a hyphen may be part of a name, as in B-creative-work.
+    if hyphen and (not has_scheme or parent in FEWNERD_PARENTS):
+        return f"/{parent}/{child}"
+    return label

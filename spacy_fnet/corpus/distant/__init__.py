@@ -1,0 +1,1 @@
+"""Distant supervision: marking a list of names in raw text."""

@@ -1,0 +1,71 @@
+"""Whether the words round a listed name show that it is not that name here."""
+
+from . import english
+from .sentences import Sentence
+from .usage import Usage
+
+# After these a capital may only be starting a quotation or clause.
+OPENING_MARKS = frozenset(['"', "“", "„", "‘", "'", "«", "``", ":", "—", "--", "•", "*"])
+HYPHENS = frozenset("-‐")
+
+
+def opens_sentence(words: list[str], index: int) -> bool:
+    if index == 0 or words[index - 1] in OPENING_MARKS:
+        return True
+    return index <= 3 and not any(word[0].isalpha() for word in words[:index])
+
+
+class Context:
+    def __init__(self, sentence: Sentence, usage: Usage, headline: bool) -> None:
+        self._words, self._spaces = sentence
+        self._usage = usage
+        self._headline = headline
+
+    def is_date(self, start: int, end: int) -> bool:
+        if end - start > 1 or self._lower(start) not in english.MONTHS:
+            return False
+        before, after = self._lower(start - 1), self._lower(end)
+        return before in english.BEFORE_MONTHS or before[:1].isdigit() or after[:1].isdigit()
+
+    def is_in_longer_name(self, start: int, end: int) -> bool:
+        """As Washington is in "Washington Redskins" and in "University of Washington"."""
+        if not self._words[start][0].isupper() and not self._words[end - 1][0].isupper():
+            return False
+        return self._name_goes_on(end) or self._name_began_earlier(start)
+
+    def _name_goes_on(self, index: int) -> bool:
+        word = self._lower(index)
+        if word in english.LINKS or self._is_hyphen(index):
+            return self._is_capitalised(index + 1 + (self._lower(index + 1) == "the"))
+        if not self._is_capitalised(index) or word in english.DAYS:
+            return False
+        if word == "i":
+            after = self._lower(index + 1)
+            return not after.isalpha() or after == "of"
+        return not (word in english.OFFICES and self._is_capitalised(index + 1))
+
+    def _name_began_earlier(self, start: int) -> bool:
+        index = start - 1
+        if self._lower(index) == "the" and self._lower(index - 1) == "of":
+            index -= 1
+        if self._lower(index) in english.LINKS or self._is_hyphen(index):
+            index -= 1
+        word = self._lower(index).rstrip(".")
+        if not self._is_capitalised(index) or word in english.TITLES or word in english.DAYS:
+            return False
+        if word in english.ORDINALS or not opens_sentence(self._words, index):
+            return word != "the"
+        # A capital at the start proves nothing, but "New" and "Lake" start names there too.
+        is_adverb_or_verb = word.endswith(("ly", "ed", "ing")) and self._usage.is_ordinary(word)
+        return not (self._usage.is_stop_word(word) or word in english.OPENERS or is_adverb_or_verb)
+
+    def _lower(self, index: int) -> str:
+        return self._words[index].lower() if 0 <= index < len(self._words) else ""
+
+    def _is_hyphen(self, index: int) -> bool:
+        return self._lower(index) in HYPHENS and not self._spaces[index]
+
+    def _is_capitalised(self, index: int) -> bool:
+        if not (0 <= index < len(self._words) and self._words[index][0].isupper()):
+            return False
+        return not self._headline or self._usage.is_capitalised(self._words[index])
