@@ -1,0 +1,80 @@
+"""How strongly the rest of a document suggests each type for a slot.
+
+A document that has spoken of a defendant, above all nearby or in the same role, will do so
+again. That holds for every type alike, so it carries over to verbs and types seldom seen.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .features import Features, Slot, noun_slot
+
+REACH = 4000  # tokens on either side; it keeps the work linear in a very long document
+BLOCK = 128
+DECAYS = (6, 30, 200)
+KEYS = 4
+KERNELS = 3 + 2 * len(DECAYS) + KEYS
+WIDTH = 2 * KERNELS + 1
+
+
+def echoes(features: Features, slots: Sequence[Slot]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each slot and each type found within its reach: the slot, the type and WIDTH values."""
+    reading = features.reading
+    nouns = list(reading.nouns.values())
+    positions = np.array([noun.end - 1 for noun in nouns], dtype=np.int32)
+    types = np.array([noun.type for noun in nouns], dtype=np.int32)
+    column = {noun.end - 1: index for index, noun in enumerate(nouns)}
+    modifiers = {noun for entity in reading.entities for noun in entity.modifiers}
+    describes = np.array([noun in modifiers for noun in nouns])
+    ids: dict[object, int] = {}
+    noun_keys = _keys(features, [noun_slot(noun) for noun in nouns], ids)
+    slot_keys = _keys(features, slots, ids)
+    places = np.array([slot.places[0][2] for slot in slots], dtype=np.int32)
+
+    parts = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty((0, WIDTH), np.float16))]
+    order = np.argsort(places, kind="stable").astype(np.int32)
+    for block in (order[start : start + BLOCK] for start in range(0, len(slots), BLOCK)):
+        low, high = np.searchsorted(
+            positions, [places[block[0]] - REACH, places[block[-1]] + REACH]
+        )
+        if low == high:
+            continue
+        offsets = (positions[low:high] - places[block, None]).astype(np.float32)
+        visible = np.abs(offsets) < REACH
+        for row, slot in enumerate(block.tolist()):
+            for token in slots[slot].hidden:
+                if low <= column.get(token, -1) < high:
+                    visible[row, column[token] - low] = False
+        kernels = np.empty((KERNELS, *offsets.shape), dtype=np.float32)
+        kernels[0] = 1
+        kernels[1] = describes[low:high]
+        kernels[2] = 1 / (1 + np.arange(low, high)) ** 2
+        for index, decay in enumerate(DECAYS):
+            closeness = 1 / (1 + (offsets / decay) ** 2)
+            kernels[3 + 2 * index] = closeness * (offsets < 0)
+            kernels[4 + 2 * index] = closeness * (offsets > 0)
+        kernels[-KEYS:] = slot_keys[:, block, None] == noun_keys[:, None, low:high]
+        kernels *= visible
+        present = np.unique(types[low:high])
+        sums = kernels @ (types[low:high, None] == present).astype(np.float32)
+        rows, columns = np.nonzero(sums[0])
+        shares = sums / (sums.sum(axis=2, keepdims=True) + 0.1)
+        values = np.concatenate([np.log1p(sums), np.sqrt(shares), np.ones_like(sums[:1])])
+        parts.append((block[rows], present[columns], values[:, rows, columns].T.astype(np.float16)))
+    rows, found, values = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    order = np.argsort(rows, kind="stable")
+    return rows[order], found[order], values[order]
+
+
+def _keys(features: Features, slots: Sequence[Slot], ids: dict[object, int]) -> np.ndarray:
+    """KEYS numbers for each slot, equal where two share a role or a neighbouring word."""
+    keys = []
+    for slot in slots:
+        start, end, root = slot.places[0]
+        token, governor = features.role(root, slot.hidden)
+        dep = features.parse.deps[token]
+        before = features.beside(start - 1, -1, slot.hidden)
+        after = features.beside(end, 1, slot.hidden)
+        keys += [ids.setdefault(key, len(ids)) for key in (dep, (dep, governor), before, after)]
+    return np.array(keys, dtype=np.int32).reshape(-1, KEYS).T

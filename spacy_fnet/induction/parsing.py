@@ -1,0 +1,129 @@
+"""Parsing raw text once. Shards are named by their content, so a later run finds them again."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from signal import SIG_IGN, SIGINT, signal
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import DocBin
+from tqdm import tqdm
+
+from ..errors import UserError
+from ..files import atomic_output
+from .parse import ATTRS
+
+# A parser's memory grows with the text, so longer documents are read in pieces.
+MAX_DOCUMENT = 100_000
+SHARD_CHARACTERS = 150_000
+BATCH_CHARACTERS = 20_000
+
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+_parsers: dict[str, Language] = {}
+
+
+def load_parser(name: str) -> Language:
+    """Load it afresh. Forked workers inherit it."""
+    if not (spacy.util.is_package(name) or Path(name).exists()):
+        raise UserError(
+            f"The parser {name!r} is neither installed nor a folder. Install it with "
+            f"`python -m spacy download {name}`, or name another with --parser."
+        )
+    nlp = spacy.load(name, exclude=["induced_types"])
+    if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
+        raise UserError(
+            f"The pipeline {name!r} has no dependency parser. Name one that has with --parser, "
+            "such as en_core_web_sm."
+        )
+    _parsers[name] = nlp
+    return nlp
+
+
+@contextmanager
+def process_map(processes: int) -> Iterator[Mapper]:
+    """Like `map`, on several processes, and reading only a little ahead of the results."""
+    if processes == 1:
+        yield map
+        return
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker)
+
+    def mapper(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        pending: deque[Future] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * processes:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+    try:
+        yield mapper
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal(SIGINT, SIG_IGN)  # the parent reports it, once the shards in hand are saved
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)  # a forked child hangs on its parent's threads
+
+
+def parse_texts(texts: Iterable[str], parser: str, cache: Path, mapper: Mapper = map) -> list[Path]:
+    """The shards that hold the parses of the texts, in order."""
+    shards = []
+    jobs = plan_shards(texts, _parser(parser), cache)
+    with tqdm(desc="Parsing", unit=" characters", unit_scale=True, disable=None) as progress:
+        for path, size in mapper(partial(_parse_shard, parser), jobs):
+            shards.append(path)
+            progress.update(size)
+    return shards
+
+
+def plan_shards(
+    texts: Iterable[str], nlp: Language, cache: Path
+) -> Iterator[tuple[Path, list[str]]]:
+    # The weights are in the name too: a retrained parser may keep its name and version.
+    parser_digest = sha256(nlp.to_bytes(exclude=["vocab", "meta.json"]))
+    for group in _groups(texts):
+        digest = parser_digest.copy()
+        for text in group:
+            digest.update(f"{len(text)} {text}".encode())
+        yield cache / f"{digest.hexdigest()[:32]}.spacy", group
+
+
+def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
+    group, size = [], 0
+    for text in texts:
+        group.append(text)
+        size += len(text)
+        if size >= SHARD_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _parser(name: str) -> Language:
+    return _parsers.get(name) or load_parser(name)
+
+
+def parse_group(nlp: Language, texts: list[str]) -> Iterator[spacy.tokens.Doc]:
+    """Small batches stay in the processor's cache."""
+    size = max(1, len(texts) * BATCH_CHARACTERS // max(1, sum(map(len, texts))))
+    return nlp.pipe(texts, batch_size=size)
+
+
+def _parse_shard(parser: str, job: tuple[Path, list[str]]) -> tuple[Path, int]:
+    path, texts = job
+    if not path.exists():
+        docs = DocBin([*ATTRS, "TAG"], docs=parse_group(_parser(parser), texts))
+        with atomic_output(path) as draft:
+            docs.to_disk(draft)
+    return path, sum(map(len, texts))

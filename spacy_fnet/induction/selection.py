@@ -1,0 +1,131 @@
+"""Which nouns are types. Every rule here reads counts; none lists the words of a domain."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from .grammar import Grammar
+from .names import PERSON, UNLABELLED
+from .settings import Settings
+from .survey import Survey, Words
+from .vocabulary import Vocabulary
+
+# Shares of a word's occurrences.
+UNIT_SHARE = 0.45  # after a number: "pct", "yard"
+COMMON_NOUN_SHARE = 0.1  # as a common noun, or else it is part of names: "Corp"
+TITLE_SHARE = 0.25  # as a title, which excuses a word that is always capitalised: "Senator"
+BOUND_SHARE = 0.25  # before one noun, with which it then forms a type: "vice president"
+LOOSE_SHARE = 0.12  # the same, enough for a large part of that noun's names: "chief executive"
+DOMINANT_SHARE = 0.25
+# A type describes names at least this often, relative to the average noun. "Season" doesn't.
+MIN_LIFT = 0.5
+
+Names = set[tuple[str, str]]  # each with its coarse type
+
+
+def select_types(survey: Survey, grammar: Grammar, settings: Settings) -> Vocabulary:
+    counts = NounCounts(survey)
+    needed = settings.names_needed(survey.tokens)
+    compounds = _compounds(counts, needed)
+    names: dict[Words, Names] = defaultdict(set)
+    for words, described in counts.descriptions.items():
+        tails = (words[start:] for start in range(len(words)))
+        names[next((tail for tail in tails if tail in compounds), words[-1:])] |= described
+    chance = MIN_LIFT * sum(map(len, names.values())) / max(survey.nouns.total(), 1)
+    # A name count less what as many nouns of no type would have described.
+    scores = {
+        words: len(described) - chance * counts.as_noun[words]
+        for words, described in names.items()
+        if len({name for name, _ in described}) >= needed
+        and _is_content_noun(words, len(described), counts, grammar)
+    }
+    ranked = sorted((words for words in scores if scores[words] > 0), key=lambda w: (-scores[w], w))
+    ranked = ranked[: settings.max_types]
+    forms = {
+        " ".join((*words[:-1], form)): index
+        for index, words in enumerate(ranked)
+        for form in sorted({words[-1], *counts.forms[words[-1]]})
+    }
+    coarse = [_coarse_type(words[-1], names[words], counts) for words in ranked]
+    return Vocabulary([" ".join(words) for words in ranked], forms, coarse)
+
+
+class NounCounts:
+    """A survey with each noun's inflections put together."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self._lemmas = dict(reversed([pair for pair, _ in survey.nouns.most_common()]))
+        self.forms: dict[str, list[str]] = defaultdict(list)
+        for form, lemma in self._lemmas.items():
+            self.forms[lemma].append(form)
+        self.as_noun: Counter[Words] = Counter()
+        for (form, _), count in survey.nouns.items():
+            self.as_noun[self._lemmatise((form,))] += count
+        self.leading: Counter[str] = Counter()  # the commonest compound that a word begins
+        for words, count in survey.compounds.items():
+            self.as_noun[self._lemmatise(words)] += count
+            self.leading[words[0]] = max(self.leading[words[0]], count)
+        self.descriptions: dict[Words, Names] = defaultdict(set)
+        for words, name, coarse in survey.descriptions:
+            self.descriptions[self._lemmatise(words)].add((name, coarse))
+        # Once taken for a noun, "running back" counts also where it was taken for a verb.
+        attested = {words[-2:] for words in self.descriptions}
+        for words, name in survey.before_people:
+            if words in attested:
+                self.descriptions[words].add((name, PERSON))
+
+    def _lemmatise(self, words: Words) -> Words:
+        return (*words[:-1], self._lemmas.get(words[-1], words[-1]))
+
+    def total(self, counts: Counter[str], lemma: str) -> int:
+        return sum(counts[form] for form in {lemma, *self.forms[lemma]})
+
+
+def _compounds(counts: NounCounts, needed: int) -> set[Words]:
+    names: dict[Words, Names] = defaultdict(set)
+    for words, described in counts.descriptions.items():
+        for start in range(len(words)):
+            names[words[start:]] |= described
+    kept: set[Words] = set()
+    for words in sorted(names, key=len):
+        if len(words) == 1 or len(names[words]) < needed:
+            continue
+        bound = max(counts.as_noun[words], len(names[words])) / counts.survey.words[words[0]]
+        share = len(names[words]) / len(names[words[1:]])
+        if len(words) > 2:
+            keep = bound >= LOOSE_SHARE and share > 0.5
+        else:
+            keep = bound >= (LOOSE_SHARE if share >= DOMINANT_SHARE else BOUND_SHARE)
+        if keep:
+            kept.add(words)
+    return kept
+
+
+def _is_content_noun(words: Words, names: int, counts: NounCounts, grammar: Grammar) -> bool:
+    noun = words[-1]
+    if not noun.replace("-", "", 1).isalpha() or noun in grammar.honorifics:
+        return False
+    occurrences = counts.total(counts.survey.words, noun)
+    as_noun = counts.as_noun[noun,]
+    if counts.total(counts.survey.after_number, noun) > UNIT_SHARE * max(as_noun, names):
+        return False
+    if len(words) > 1:
+        return True
+    return (
+        noun not in grammar.stop_words
+        and not (len(noun) < 3 and noun.isascii())
+        and (as_noun >= COMMON_NOUN_SHARE * occurrences or names >= TITLE_SHARE * occurrences)
+        and counts.leading[noun] < 2 * BOUND_SHARE * occurrences  # "vice" alone is a broken parse
+    )
+
+
+def _coarse_type(noun: str, names: Iterable[tuple[str, str]], counts: NounCounts) -> str:
+    """Recognisers take clubs for people, but no one writes "the club who"."""
+    votes = Counter(coarse for _, coarse in sorted(names))
+    forms = {noun, *counts.forms[noun]}
+    who, which = (sum(counts.survey.pronouns[f, person] for f in forms) for person in (True, False))
+    if who > 2 * which + 3 and votes[PERSON] > 0.3 * votes.total():
+        return PERSON
+    if which > 3 * who + 3 and votes[PERSON] < 0.8 * votes.total():
+        del votes[PERSON]
+    return votes.most_common(1)[0][0] if votes else UNLABELLED

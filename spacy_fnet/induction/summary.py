@@ -1,0 +1,124 @@
+"""What was learned, for people to read and edit: types, relations and a gazetteer."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from .dictionary import grouped
+from .learning import Evidence
+from .names import PERSON
+from .reading import Argument
+
+# A spelling is listed for a name only where this share of its mentions meant that name.
+MIN_SPELLING_SHARE = 0.8
+MIN_RELATION_COUNT = 2
+
+
+@dataclass
+class GazetteerEntry:
+    name: str
+    paths: list[str]
+    aliases: list[str]
+
+
+@dataclass
+class TypeSummary:
+    name: str
+    path: str
+    names: list[str] = field(default_factory=list)  # the most typical first
+    mentions: int = 0
+    relations: list[tuple[str, str, str]] = field(default_factory=list)  # likewise
+
+
+@dataclass
+class Summary:
+    documents: int
+    tokens: int
+    types: list[TypeSummary]
+    relations: Counter[tuple[str, str, str]]
+    gazetteer: list[GazetteerEntry]
+
+
+def summarise(evidence: Evidence) -> Summary:
+    vocabulary, dictionary = evidence.vocabulary, evidence.dictionary
+    spellings = grouped(evidence.found.spellings)
+    types = [TypeSummary(*pair) for pair in zip(vocabulary.types, vocabulary.paths, strict=True)]
+    members = [
+        # Described often, as this more than as anything else, and mentioned often.
+        (count**2 / sum(entry.values()), spellings[key].total(), key, type_)
+        for key, entry in dictionary.items()
+        for type_, count in entry.items()
+    ]
+    for _, mentions, key, type_ in sorted(members, reverse=True):
+        types[type_].names.append(_usual_spelling(spellings[key]))
+        types[type_].mentions += mentions
+
+    relations = _relations(evidence)
+    verbs: Counter[str] = Counter()
+    for (_, verb, _), count in relations.items():
+        verbs[verb] += count
+    by_name = {summary.name: summary for summary in types}
+    # Everyone has and makes things: a rarer verb says more about a type.
+    for relation in sorted(relations, key=lambda r: -relations[r] / verbs[r[1]] ** 0.4):
+        for side in {*relation[::2]} & by_name.keys():
+            by_name[side].relations.append(relation)
+    gazetteer = _gazetteer(evidence, spellings)
+    return Summary(evidence.documents, evidence.tokens, types, relations, gazetteer)
+
+
+def _usual_spelling(spellings: Counter[str]) -> str:
+    """The full name, and not in a headline's capitals if it is ever written otherwise."""
+    return max(spellings, key=lambda text: (len(text.split()), not text.isupper(), spellings[text]))
+
+
+def _relations(evidence: Evidence) -> Counter[tuple[str, str, str]]:
+    """Triples with each name replaced by its commonest type: "quarterback throw pass"."""
+    types = evidence.vocabulary.types
+    known = set(types)
+
+    def noun(argument: Argument) -> str:
+        if not argument.is_name:
+            return argument.text
+        entry = evidence.dictionary.get(argument.text)
+        return types[next(iter(entry))] if entry else ""
+
+    counts: Counter[tuple[str, str, str]] = Counter()
+    for (subject, verb, target), count in evidence.found.triples.items():
+        first, second = noun(subject), noun(target)
+        if first and second and (first in known or second in known):
+            counts[first, verb, second] += count
+    return Counter({relation: n for relation, n in counts.items() if n >= MIN_RELATION_COUNT})
+
+
+def _gazetteer(evidence: Evidence, spellings: dict[str, Counter[str]]) -> list[GazetteerEntry]:
+    uses: Counter[str] = Counter()
+    longer_names: dict[str, set[str]] = defaultdict(set)
+    for (key, text), count in evidence.found.spellings.items():
+        uses[text.lower()] += count
+        if len(words := key.split()) > 1:
+            longer_names[words[0]].add(key)
+            longer_names[words[-1]].add(key)
+    vocabulary = evidence.vocabulary
+    entries = []
+    for key, entry in evidence.dictionary.items():
+        most = max(entry.values())
+        types = [type_ for type_, count in entry.items() if 2 * count >= most]
+        own: Counter[str] = Counter()
+        for text, count in spellings[key].items():
+            own[text.lower()] += count
+        is_person = vocabulary.coarse[types[0]] == PERSON
+        safe = Counter(
+            {
+                text: count
+                for text, count in spellings[key].items()
+                if own[text.lower()] >= MIN_SPELLING_SHARE * uses[text.lower()]
+                # A bare "Mike" or "Smith" would label every other one.
+                and not (is_person and longer_names.get(text.lower(), set()) - {key})
+                and ";" not in text
+                and not text.islower()
+            }
+        )
+        if safe:
+            name = _usual_spelling(safe)
+            paths = [vocabulary.paths[type_] for type_ in types]
+            entries.append(GazetteerEntry(name, paths, sorted(safe.keys() - {name})))
+    return sorted(entries, key=lambda entry: (entry.paths, entry.name))
