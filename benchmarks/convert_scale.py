@@ -16,13 +16,17 @@ from tempfile import TemporaryDirectory
 READ = """
 import itertools, sys, time, spacy
 from spacy_fnet.corpus.examples import create_corpus
-examples = create_corpus(sys.argv[1], shuffle=True)(spacy.blank("en"))
-start = time.process_time()
-next(examples)
-ready = time.process_time()
-read = sum(1 for _ in itertools.islice(examples, 50_000))
-print(f"First example after {ready - start:.1f} s,", end=" ")
-print(f"then {read / (time.process_time() - ready):,.0f} a second")
+for name, corpus, wanted in [
+    ("spacy_fnet.Corpus.v1, shuffled", create_corpus(sys.argv[1], shuffle=True), 20_000),
+    ("spacy.Corpus.v1, in order", spacy.training.Corpus(sys.argv[1]), 20_000),
+]:
+    examples = corpus(spacy.blank("en"))
+    start = time.process_time()
+    next(examples)
+    ready = time.process_time()
+    read = sum(1 for _ in itertools.islice(examples, wanted))
+    print(f"{name}: first example after {ready - start:.1f} s,", end=" ")
+    print(f"then {read / (time.process_time() - ready):,.0f} a second")
 """
 
 
@@ -54,4 +58,4 @@ if __name__ == "__main__":
         source, corpus = Path(folder, "large.jsonl"), Path(folder, "large.spacy")
         write_corpus(Path(sys.argv[1]), source, int(sys.argv[2]) if sys.argv[2:] else 2_700_000)
         measure("Converting", "-m", "spacy_fnet", "convert", source, corpus)
-        measure("Reading, shuffled", "-c", READ, corpus)
+        measure("Reading", "-c", READ, corpus)

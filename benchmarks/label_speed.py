@@ -17,6 +17,7 @@ from spacy_fnet.corpus.distant.gazetteer import Gazetteer
 from spacy_fnet.corpus.distant.labeller import Labeller
 from spacy_fnet.corpus.formats.columns import read_columns
 from spacy_fnet.corpus.labels import LabelResolver
+from spacy_fnet.corpus.languages import blank_pipeline
 from spacy_fnet.corpus.output import write_corpus
 from spacy_fnet.corpus.texts import read_texts
 
@@ -59,7 +60,7 @@ def main(data: Path, scratch: Path) -> None:
         # Unlike the tokeniser, this also reads the text from disk and writes the corpus.
         file = scratch / "texts.jsonl"
         file.write_text("\n".join(json.dumps({"text": text}) for text in texts))
-        labeller = Labeller(gazetteer, spacy.blank("en"))
+        labeller = Labeller(gazetteer, blank_pipeline("en"))
         start = process_time()
         (written,) = write_corpus(
             labeller(read_texts([file])), scratch / "out.spacy", None, [file]

@@ -26,7 +26,7 @@ ESCAPES = {
 # Letters and digits of the scripts that come before Chinese and Japanese in Unicode.
 SPACED_LETTER = re.compile(r"(?=\w)[\x00-\u2e7f]")
 
-Tokenised = tuple[list[str], list[bool], Mentions]
+Tokenised = tuple[list[str], bytes, Mentions]
 
 
 class Converter:
@@ -117,7 +117,7 @@ class Converter:
             ]
         else:
             spaces = [True] * (len(words) - 1)
-        return words, [*spaces, False], mentions
+        return words, bytes([*spaces, False]), mentions
 
     def _from_text(self, text: str, mentions: Mentions) -> Tokenised:
         """A token that a mention starts or ends inside is split there."""
@@ -128,7 +128,7 @@ class Converter:
         spaces_at = ends - starts
         pieces = [(start, end) for start, end in pairwise(cuts) if start not in spaces_at]
         words = [text[start:end] for start, end in pieces]
-        spaces = [end in spaces_at and end < len(text) for _, end in pieces]
+        spaces = bytes(end in spaces_at and end < len(text) for _, end in pieces)
         first = {start: index for index, (start, _) in enumerate(pieces)}
         after = {end: index + 1 for index, (_, end) in enumerate(pieces)}
         mentions = {(first[start], after[end]): types for (start, end), types in mentions.items()}

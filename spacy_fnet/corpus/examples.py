@@ -16,6 +16,8 @@ from .store import DocStore
 
 # The examples of a corpus up to this size are kept between epochs. They take 400 bytes a token.
 KEPT_TOKENS = 5_000_000
+# The tokeniser remembers only the first 10,000 words that it meets, unless told otherwise.
+TOKENISER_CACHE = 500_000
 
 
 class Corpus:
@@ -52,6 +54,8 @@ class Corpus:
                     self.path,
                 )
             self._store, self._kept = store, {}
+            if hasattr(nlp.tokenizer, "max_cache_size"):
+                nlp.tokenizer.max_cache_size = max(nlp.tokenizer.max_cache_size, TOKENISER_CACHE)
         return self._store
 
 

@@ -7,8 +7,6 @@ each of which searches all installed entry points.
 import struct
 import zlib
 from array import array
-from itertools import accumulate
-from operator import add
 from typing import Any
 
 import numpy
@@ -85,15 +83,17 @@ class Shard:
     def _add_typed_text(self, text: TypedText) -> None:
         words, spaces, mentions, is_sentence, partial = text
         ids = self._ids
-        self._words.extend(map(ids.__getitem__, words))
-        self._spaces.extend(spaces)
+        self._words.fromlist(list(map(ids.__getitem__, words)))
+        self._spaces += spaces
         self._sentence_starts += STARTS + (CONTINUES if is_sentence else UNKNOWN) * (len(words) - 1)
-        offsets = list(accumulate(map(add, map(len, words), spaces), initial=0))
-        spans = [
-            (0, 0, ids[path], start, end, offsets[start], offsets[end] - spaces[end - 1])
-            for (start, end), paths in sorted(mentions.items())
-            for path in paths
-        ]
+        spans = []
+        place = start_char = 0
+        for (start, end), paths in sorted(mentions.items()):
+            start_char += len("".join(words[place:start])) + spaces.count(1, place, start)
+            end_char = start_char + len("".join(words[start:end])) + spaces.count(1, start, end - 1)
+            place = start
+            for path in paths:
+                spans.append((0, 0, ids[path], start, end, start_char, end_char))
         group = self._pack_group(GOLD_KEY, {PARTIAL: True} if partial else {}, spans)
         self._docs.append((len(words), FLAGS[False], {}, self._pack({group: [GOLD_KEY]})))
 

@@ -15,7 +15,8 @@ class Statistics:
 
     def add(self, mention_types: Collection[tuple[str, ...]]) -> None:
         self.docs += 1
-        self.type_sets.update(mention_types)
+        for types in mention_types:
+            self.type_sets[types] += 1
 
     @property
     def mentions(self) -> int:

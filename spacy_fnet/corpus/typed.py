@@ -31,7 +31,8 @@ class TypedText(NamedTuple):
     """One doc of a corpus, checked and ready to write."""
 
     words: list[str]
-    spaces: list[bool]
+    # 1 where a space follows the word.
+    spaces: bytes
     mentions: Mentions
     is_sentence: bool
     # Whether the text may hold entities that are not marked.

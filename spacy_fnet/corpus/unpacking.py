@@ -44,7 +44,7 @@ class Unpacker:
         table = numpy.frombuffer(packed.tokens, dtype="uint64").reshape(-1, len(packed.attrs))
         spaces = None if packed.spaces is None else list(map(bool, packed.spaces))
         doc = Doc(self.vocab, words=table[:, 0].tolist(), spaces=spaces)
-        doc.from_array(packed.attrs, table)
+        doc.from_array(packed.attrs, table)  # type: ignore[arg-type]
         doc.cats = packed.cats
         if packed.user_data:
             doc.user_data.update(msgpack_loads(packed.user_data, use_list=False))

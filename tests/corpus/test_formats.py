@@ -185,6 +185,8 @@ GOOD = '{"tokens": ["A"], "mentions": [{"start": 0, "end": 1, "labels": ["/a"]}]
         ("Ann NNP B-PER\nran VBD\n", "line 2: 'VBD' is not a tag"),
         ("0\t1\tAnn ran\t/person\nAnn\n", "line 2: expected start, end"),
         ("[Ann](/person) ran\n[Bo] (/person) ran\n", "line 2: a broken mark"),
+        ("My corpus\n\nAnn\tB-PER\n", "line 1: 'corpus' is not a tag"),
+        ("person-actor\tAnn\nO\tran\n", "none of the formats"),
         ("Ann\tO\n", "no typed mention"),
     ],
 )

@@ -62,6 +62,7 @@ def marked(gazetteer, nlp, *texts):
         ("Denzel Washington sang. North York grew. Paris-Roubaix began.", []),
         ("In Washington, President Bush told Toyota Monday.", ["Washington", "Bush", "Toyota"]),
         ("Toyota President Bush's Paris-based staff", ["Toyota", "Bush", "Paris"]),
+        ("Shares of Toyota rose. Bank of Paris fell.", ["Toyota"]),
         ("In Paris I slept.", ["Paris"]),
         ("TOYOTA MAY OPEN PLANT IN NEW YORK", ["TOYOTA", "NEW YORK"]),
         ("TOYOTA SHUTS PLANT\nParis is next.", ["TOYOTA", "Paris"]),
@@ -110,6 +111,14 @@ def test_endless_text_is_cut_between_names(load, nlp):
     assert max(len(doc.words) for doc in docs) <= MAX_DOC_WORDS + 2
     names = [doc.words[start:end] for doc in docs for start, end in doc.mentions]
     assert names == [["New", "York", "Times"]] * 200
+
+
+def test_tokens_are_spacys(nlp):
+    text = (
+        """Mr. O'Neil (of "Acme Inc."), cannot pay $1,200.50, etc.; see a.com/x, Calif. in 1999."""
+    )
+    words = [word for sentence in SentenceSplitter(nlp)(text) for word in sentence.words]
+    assert words == [token.text for token in nlp(text)]
 
 
 @settings(max_examples=60)

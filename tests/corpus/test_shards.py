@@ -73,7 +73,7 @@ def test_typed_text_is_written_as_its_doc_would_be(data, words, is_sentence):
     spaces = [data.draw(st.booleans()) for _ in words]
     mentions = dict.fromkeys(sorted(data.draw(offsets(words))), ("/a", "/b/c"))
     shard = Shard()
-    shard.add(TypedText(words, spaces, mentions, is_sentence, partial=True))
+    shard.add(TypedText(words, bytes(spaces), mentions, is_sentence, partial=True))
     starts = [index == 0 for index in range(len(words))] if is_sentence else None
     doc = Doc(Vocab(), words, spaces, sent_starts=starts)
     doc.spans["fine_types"] = [Span(doc, *at, path) for at in mentions for path in mentions[at]]

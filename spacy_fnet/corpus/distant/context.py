@@ -9,6 +9,11 @@ OPENING_MARKS = frozenset(['"', "“", "„", "‘", "'", "«", "``", ":", "—"
 HYPHENS = frozenset("-‐")
 
 
+def is_neutral(word: str) -> bool:
+    """Whether the word shows nothing about a name next to it, as most words don't."""
+    return not (word[0].isupper() or word[0].isdigit() or word in english.LINKS or word in HYPHENS)
+
+
 def opens_sentence(words: list[str], index: int) -> bool:
     if index == 0 or words[index - 1] in OPENING_MARKS:
         return True
@@ -55,9 +60,12 @@ class Context:
             return False
         if word in english.ORDINALS or not opens_sentence(self._words, index):
             return word != "the"
-        # A capital at the start proves nothing, but "New" and "Lake" start names there too.
-        is_adverb_or_verb = word.endswith(("ly", "ed", "ing")) and self._usage.is_ordinary(word)
-        return not (self._usage.is_stop_word(word) or word in english.OPENERS or is_adverb_or_verb)
+        # A capital at the start proves nothing, but "New" and "Denzel" start names there too.
+        if self._usage.is_stop_word(word) or word in english.OPENERS:
+            return False
+        if word.endswith("s") and self._lower(index + 1) == "of":  # "Shares of Acme"
+            return False
+        return not self._usage.is_never_capitalised(word)
 
     def _lower(self, index: int) -> str:
         return self._words[index].lower() if 0 <= index < len(self._words) else ""

@@ -24,7 +24,7 @@ BEFORE_MONTHS = _words("in of last next since until till early late mid during t
 NAME_LIKE_STOP_WORDS = _words("may will")
 OPENERS = _words("""
     yesterday today tomorrow tonight later earlier despite unlike like near outside inside soon
-    instead dear following
+    instead dear following visit ask meet tell thank contact welcome
 """)
 # Stop words that open many a name.
 ORDINALS = _words("first second third one two three four five six top")

@@ -15,6 +15,7 @@ from ..labels import LabelResolver, split_labels
 from ..lines import open_text
 from ..tables import read_table
 from .sentences import name_pieces
+from .speed import rare_garbage_collection
 
 TYPE_COLUMNS = ("types", "type", "labels", "label")
 ALIAS_COLUMNS = ("aliases", "alias", "synonyms")
@@ -23,19 +24,21 @@ ALIAS_SEPARATOR = re.compile(r"[;|\n]")
 MAX_NAME_CHARACTERS = 300
 
 Types = tuple[str, ...]
+Spellings = tuple[tuple[str, Types], ...]
 # The line number, the name followed by its aliases, and the labels.
 Row = tuple[int, list[str], tuple[str, ...]]
 
 
 class Gazetteer:
+    @rare_garbage_collection()
     def __init__(self, path: Path, resolve: LabelResolver) -> None:
         # Each spelling of a name with its types, under the name's pieces joined by spaces.
         # The beginning of a longer name is a key too, so a search knows when to stop.
-        self.index: dict[str, tuple[tuple[str, Types], ...]] = {}
+        self.index: dict[str, Spellings] = {}
         self.name_count = 0
         self.type_sets: set[Types] = set()
-        # The first piece of each name that is listed without a capital at its start.
-        self.lower_case_starts: set[str] = set()
+        # For names that start without a capital: the second pieces, or "", under each first one.
+        self.lower_case_starts: dict[str, set[str]] = {}
         self.skipped: Counter[str] = Counter()
         self._lower_case_count = 0
         for line, names, labels in _read_rows(path):
@@ -48,7 +51,7 @@ class Gazetteer:
                 continue
             self.type_sets.add(types)
             for name in names:
-                self._add(name, types)
+                self._add(name.rstrip(" ,;:"), types)
         if not self.name_count:
             problems = [f"{count:,} {reason}" for reason, count in self.skipped.items()]
             found = "; ".join([*problems, *resolve.notes()]) or "it has no rows"
@@ -66,22 +69,23 @@ class Gazetteer:
         index = self.index
         key, *rest = name_pieces(name)
         if not name[0].isupper():
-            self.lower_case_starts.add(key)
+            self.lower_case_starts.setdefault(key, set()).add(rest[0] if rest else "")
         for piece in rest:
             index.setdefault(key, ())
             key = f"{key} {piece}"
-        spellings = dict(index.get(key, ()))
-        if name in spellings:
-            types = _union(spellings[name], types)
-        else:
-            self.name_count += 1
-            self._lower_case_count += name.islower()
-        spellings[name] = types
-        index[key] = tuple(spellings.items())
+        spellings = index.get(key, ())
+        for place, (spelling, earlier) in enumerate(spellings):
+            if spelling == name:
+                merged = name, union(earlier, types)
+                index[key] = (*spellings[:place], merged, *spellings[place + 1 :])
+                return
+        index[key] = (*spellings, (name, types))
+        self.name_count += 1
+        self._lower_case_count += name.islower()
 
 
 @lru_cache(maxsize=65536)
-def _union(first: Types, second: Types) -> Types:
+def union(first: Types, second: Types) -> Types:
     return tuple(deepest(first + second))
 
 
@@ -114,8 +118,8 @@ def _parse_record(record: Any, line: int) -> Row:
     if "name" not in fields or fields.keys().isdisjoint(TYPE_COLUMNS):
         raise UserError(f'expected an object with "name" and "types", found {record!r:.80}.')
     name = fields["name"] or ""
-    labels = next(filter(None, map(fields.get, TYPE_COLUMNS)), [])
-    aliases = next(filter(None, map(fields.get, ALIAS_COLUMNS)), [])
+    labels: Any = next(filter(None, map(fields.get, TYPE_COLUMNS)), [])
+    aliases: Any = next(filter(None, map(fields.get, ALIAS_COLUMNS)), [])
     labels = list(split_labels(labels)) if isinstance(labels, str) else labels
     aliases = _split_aliases(aliases) if isinstance(aliases, str) else aliases
     lists = type(labels) is type(aliases) is list

@@ -11,10 +11,11 @@ from ..typed import Mentions, TypedText
 from .gazetteer import Gazetteer
 from .matcher import Matcher
 from .sentences import Sentence, SentenceSplitter
+from .speed import rare_garbage_collection
 from .usage import Usage
 
 # So many words are read ahead, to learn how the text capitalises them before any is marked.
-BLOCK_WORDS = 250_000
+BLOCK_WORDS = 100_000
 # A longer sentence is a list or has lost its punctuation, and is cut between names.
 MAX_DOC_WORDS = 128
 
@@ -31,13 +32,14 @@ class Labeller:
 
     def __call__(self, texts: Iterable[str]) -> Iterator[TypedText]:
         """Each sentence that holds a listed name."""
-        for block in self._blocks(texts):
-            self._usage.observe(block)
-            self._matcher = self._matcher or Matcher(self._gazetteer, self._usage, block)
-            for sentence in block:
-                if mentions := self._matcher(sentence):
-                    self.matched_count += 1
-                    yield from _short_docs(sentence, mentions)
+        with rare_garbage_collection():
+            for block in self._blocks(texts):
+                self._usage.observe(block)
+                self._matcher = self._matcher or Matcher(self._gazetteer, self._usage, block)
+                for sentence in block:
+                    if mentions := self._matcher(sentence):
+                        self.matched_count += 1
+                        yield from _short_docs(sentence, mentions)
         if not self.matched_count:
             raise UserError(
                 f"None of the {self._gazetteer.name_count:,} names was marked in "
@@ -96,7 +98,7 @@ def _short_docs(sentence: Sentence, mentions: Mentions) -> Iterator[TypedText]:
             if first <= start < last
         }
         if moved:
-            part = words[first:last], [*spaces[first : last - 1], False]
+            part = words[first:last], spaces[first : last - 1] + b"\0"
             yield TypedText(*part, moved, is_sentence=True, partial=True)
         first = last
 

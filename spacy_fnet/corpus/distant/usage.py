@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import chain
 
 from .sentences import Sentence
 
@@ -18,8 +19,7 @@ class Usage:
         self._counts: Counter[str] = Counter()
 
     def observe(self, sentences: list[Sentence]) -> None:
-        for words, _ in sentences:
-            self._counts.update(words[1:])
+        self._counts.update(chain.from_iterable(words[1:] for words, _ in sentences))
 
     def is_lower_case(self) -> bool:
         """Whether there is enough text to tell that it keeps no capitals."""
@@ -38,3 +38,7 @@ class Usage:
     def is_capitalised(self, word: str) -> bool:
         """Whether the word mostly has a capital."""
         return self._counts[word.title()] > self._counts[word.lower()]
+
+    def is_never_capitalised(self, word: str) -> bool:
+        """Or so seldom that a capital must be due to its place."""
+        return self._counts[word.lower()] > 10 * self._counts[word.title()] + 1

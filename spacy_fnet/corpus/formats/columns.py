@@ -32,10 +32,12 @@ def read_columns(path: Path) -> Iterator[Record]:
             if not tag:
                 raise UserError(f"expected a token and its tag, not {line!r:.80}.", path, number)
             if tag not in OUTSIDE:
-                if has_scheme and not SCHEME.match(tag):
-                    message = f"{tag!r} is not a tag like those above. End the line with O or B-X."
+                is_prefixed = bool(SCHEME.match(tag))
+                has_scheme = has_scheme or is_prefixed
+                # The last word of a title, or of a line that lost its tag, must not become a type.
+                if not is_prefixed and (has_scheme or "\t" not in line and "-" not in tag):
+                    message = f"{tag!r} is not a tag. End the line with O or B-X, or remove it."
                     raise UserError(message, path, number)
-                has_scheme = bool(SCHEME.match(tag))
             words.append(word)
             tags.append(tag)
     if words:

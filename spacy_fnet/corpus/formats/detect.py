@@ -1,5 +1,6 @@
 """Recognising a corpus's format by its content."""
 
+import re
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from .shimaoka import LINE
 from .tags import SCHEME
 
 JSON_FIELDS = {"afet": "mentions", "openentity": "mention_span", "prodigy": "text"}
+FEWNERD_TAG = re.compile(r"[a-z]+-[\w/]+")
 LINES_TO_READ = 5000
 
 
@@ -37,7 +39,7 @@ def detect_format(path: Path) -> str:
             return "conll"
         if any(MARKED.search(line) for line in lines):
             return "inline"
-        if "O" in tags or all(line.count("\t") == 1 for line in lines):
+        if "O" in tags or all(FEWNERD_TAG.fullmatch(tag) for tag in tags):
             return "fewnerd"
     raise UserError(
         f"this looks like none of the formats {', '.join(READERS)}. JSON must have one record "
