@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Span
 
 from ..corpus.lines import BadRecord
@@ -20,7 +21,7 @@ from .pieces import Piece, make_pieces
 from .settings import Settings
 
 # Words are kept until there are this many, so that the frequent ones are tokenised from a cache.
-KEPT_WORDS = 20_000
+KEPT_WORDS = 30_000
 SCORE_DIGITS = 4
 NO_FINDER = (
     "This pipeline types mentions but doesn't find them, and the record brings none. Give it "
@@ -46,6 +47,8 @@ class Annotator:
             name for name, pipe in nlp.pipeline if pipe is self.typer or pipe in self.inducers
         ]
         self._kept_words = len(nlp.vocab) + KEPT_WORDS
+        if isinstance(nlp.tokenizer, Tokenizer):
+            nlp.tokenizer.max_cache_size = 2 * KEPT_WORDS
 
     def bounded_memory(self) -> AbstractContextManager[Any]:
         """A block whose docs must not be used after it, since their new words are forgotten."""

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from ..errors import UserError, import_extra
 
-QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
+NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
 # Despite its name, this holds on every system. Without it Ray finds the machine's outward address
 # through a public DNS server's, and listens there, even when it is told to use 127.0.0.1.
 LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -22,7 +22,9 @@ def ray_session(address: str | None, cores: int) -> Iterator[ModuleType]:
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield sys.modules["ray"]
         return
-    with patch.dict(os.environ, QUIET if address else QUIET | LOOPBACK):
+    # Ray Data's own way of starting actors draws an alarming, harmless message from Ray's core.
+    logs = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
+    with patch.dict(os.environ, NO_REPORTS | logs | ({} if address else LOOPBACK)):
         ray = import_extra("ray", "ray")
         try:
             if address:
