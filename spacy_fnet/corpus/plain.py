@@ -20,12 +20,12 @@ def split_documents(lines: Iterable[str], unit: str | None) -> Iterator[tuple[in
     if unit == "file":
         yield 1, "".join(lines)
     elif unit == "line":
-        yield from ((n, line.rstrip("\n")) for n, line in enumerate(lines, 1) if line.strip())
+        yield from ((n, line.rstrip()) for n, line in enumerate(lines, 1) if line.strip())
     else:
         for filled, group in groupby(enumerate(lines, 1), lambda item: bool(item[1].strip())):
             if filled:
                 numbers, paragraph = zip(*group, strict=True)
-                yield numbers[0], "".join(paragraph).rstrip("\n")
+                yield numbers[0], "".join(paragraph).rstrip()
 
 
 def _is_wrapped(lines: list[str]) -> bool:

@@ -16,12 +16,13 @@ BREAKS = [
 
 
 def read_texts(paths: Sequence[Path], text_field: str = "text") -> Iterator[str]:
-    """The texts in files, folders and patterns of any input format. A bad record raises."""
+    """The texts in files, folders and patterns, but for blank ones. A bad record raises."""
     for path in find_files(paths):
         for record in read_records(path, ReadOptions(text_field)):
             if isinstance(record, BadRecord):
                 raise record.as_error()
-            yield record.text
+            if record.text.strip():
+                yield record.text
 
 
 def split_text(text: str, limit: int) -> Iterator[tuple[int, str]]:

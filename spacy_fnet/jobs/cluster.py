@@ -3,31 +3,32 @@
 import logging
 import pickle
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import UserError, import_extra
 from .batches import Source, read_batches
-from .local import usable_cores
 from .parts import Outcome, PartStore
 from .ray_session import ray_session
 from .settings import Settings
-from .worker import Worker
+
+if TYPE_CHECKING:
+    from .worker import Worker
 
 # Ray's columns hold only Arrow types, so each row is one pickled message between our own tasks.
 Rows = dict[str, Any]
 
 
 def run_on_ray(
-    worker: Worker, sources: list[Source], address: str | None, processes: int | None
+    worker: "Worker", sources: list[Source], address: str | None, processes: int | None
 ) -> Iterator[Outcome]:
     """Yield the outcomes as they finish. Ray gives a dead worker's batches to another."""
-    with ray_session(address, processes or usable_cores()) as ray:
+    with ray_session(address, processes) as ray:
         data = import_extra("ray.data", "ray")
         _configure(data.DataContext.get_current())
         cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
         # With no number given, the pool grows with a cluster that scales itself.
-        size = {"min_size": 1, "initial_size": cores} if address else {"size": cores}
-        pool = data.ActorPoolStrategy(**({"size": processes} if processes else size))
+        size = {"size": processes} if processes else {"min_size": 1, "initial_size": cores}
+        pool = data.ActorPoolStrategy(**size, max_tasks_in_flight_per_actor=2)
         rows = [{"message": pickle.dumps(source)} for source in sources]
         outcomes = (
             data.from_items(rows, override_num_blocks=len(rows))
@@ -73,6 +74,8 @@ class _Actor:
         self.worker: Worker | None = None
 
     def __call__(self, rows: Rows) -> Iterator[Rows]:
+        from .worker import Worker  # Here, so that the readers don't load torch.
+
         # Errors go back as values, since Ray would wrap them in pages of traceback.
         try:
             if not self.store.folder.is_dir():

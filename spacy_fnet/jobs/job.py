@@ -98,7 +98,8 @@ class Job:
     def _outcomes(self) -> Generator[Outcome, None, None]:
         sources = group_files(self.files, self.options)
         if self.on_ray:
-            yield from run_on_ray(self.worker, sources, self.ray_address, self.processes)
+            processes = self.processes or (None if self.ray_address else usable_cores())
+            yield from run_on_ray(self.worker, sources, self.ray_address, processes)
         elif self.files == [STANDARD_INPUT] and sys.stdin.isatty():
             print("Type a text and press Enter. Ctrl-D ends.", file=sys.stderr)
             typed = sources[0]._replace(options=self.options._replace(unit="line"))

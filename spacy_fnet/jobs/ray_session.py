@@ -14,17 +14,19 @@ NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
 # Despite its name, this holds on every system. Without it Ray finds the machine's outward address
 # through a public DNS server's, and listens there, even when it is told to use 127.0.0.1.
 LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+# Ray's workers would otherwise give way to any other busy program.
+FAIR_SHARE = {"RAY_worker_niceness": "0"}
 
 
 @contextmanager
-def ray_session(address: str | None, cores: int) -> Iterator[ModuleType]:
+def ray_session(address: str | None, cores: int | None) -> Iterator[ModuleType]:
     """Yield the `ray` module, connected. A connection that the caller already has is used as is."""
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield sys.modules["ray"]
         return
     # Ray Data's own way of starting actors draws an alarming, harmless message from Ray's core.
     logs = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
-    with patch.dict(os.environ, NO_REPORTS | logs | ({} if address else LOOPBACK)):
+    with patch.dict(os.environ, NO_REPORTS | logs | ({} if address else LOOPBACK | FAIR_SHARE)):
         ray = import_extra("ray", "ray")
         try:
             if address:
@@ -48,7 +50,7 @@ def _join(ray: ModuleType, address: str) -> None:
         raise UserError(f"No Ray cluster answers at {address}: {error}") from error
 
 
-def _start(ray: ModuleType, cores: int) -> None:
+def _start(ray: ModuleType, cores: int | None) -> None:
     # Even with the dashboard and usage reports off, Ray starts an API server that asks three
     # clouds' metadata services where it is running. No setting stops that, and the job has no use
     # for the server. If a later Ray renames either name, `patch` raises and nothing starts.

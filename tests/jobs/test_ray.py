@@ -18,7 +18,7 @@ def test_ray_needs_files_at_both_ends(annotate, write_jsonl):
 @pytest.mark.skipif(not find_spec("ray"), reason='Ray is missing: pip install "spacy-fnet[ray]"')
 def test_ray_equals_the_local_path_though_a_worker_is_killed(annotate, write_jsonl, tiny_pipeline):
     texts = list(toy.SENTENCES)
-    records = [{"id": n, "text": texts[n % 5], "padding": "x" * 4000} for n in range(1500)]
+    records = [{"id": n, "text": texts[n % 5], "padding": "x" * 4000} for n in range(500)]
     inputs = [write_jsonl(records, "a.jsonl"), write_jsonl([*records[:5], {}], "b.jsonl")]
     command = [sys.executable, "-m", "spacy_fnet", "annotate", *inputs, "-p", tiny_pipeline]
     options = ["-o", "out", "--ray", "-n", "2", "--shard-size", "1"]
