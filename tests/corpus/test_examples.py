@@ -15,7 +15,8 @@ def nlp():
 
 
 def reader(path, **settings):
-    return spacy.registry.readers.get("spacy_fnet.Corpus.v1")(path, **settings)
+    block = {"@readers": "spacy_fnet.Corpus.v1", "path": path and str(path), **settings}
+    return spacy.registry.resolve({"corpus": block})["corpus"]
 
 
 def typed(nlp, numbers):

@@ -196,6 +196,13 @@ def test_bad_input_is_named(tmp_path, content, message):
         read(tmp_path / "in")
 
 
+@pytest.mark.parametrize("size", [5, 30])
+def test_a_cut_gzip_file(tmp_path, size):
+    (tmp_path / "in.gz").write_bytes(gzip.compress(GOOD.encode())[:size])
+    with pytest.raises(UserError, match="cut short"):
+        read(tmp_path / "in.gz")
+
+
 def test_format_names():
     assert [format_named(name) for name in ("Few-NERD", "open_entity", "Choi")] == [
         "fewnerd",

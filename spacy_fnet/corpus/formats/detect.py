@@ -4,8 +4,6 @@ import re
 from itertools import islice
 from pathlib import Path
 
-import smart_open
-
 from ...errors import UserError
 from ..lines import open_text
 from . import READERS
@@ -20,8 +18,8 @@ LINES_TO_READ = 5000
 
 
 def detect_format(path: Path) -> str:
-    with smart_open.open(path, "rb") as file:
-        if file.read(4) == b"PAR1":
+    with open_text(path, errors="replace") as file:
+        if file.read(4) == "PAR1":
             return "parquet"
     with open_text(path) as text:
         lines = [line.rstrip() for line in islice(filter(str.strip, text), LINES_TO_READ)]
