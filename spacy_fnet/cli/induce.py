@@ -1,7 +1,7 @@
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -21,16 +21,18 @@ def induce(
     max_types: Annotated[int, Option(min=2, max=1000, help="Types kept.")] = Settings.max_types,
     min_names: Annotated[
         int | None,
-        Option(min=1, help="Names that a type must describe. [default: scales with the corpus]"),
+        Option(min=1, help="Names that a type must describe. Default: scales with the text."),
     ] = None,
     min_count: Annotated[
         int, Option(min=1, help="Times that a type must describe a name. The paper's is 11.")
     ] = Settings.min_count,
     text_field: Annotated[str, Option(help="The field or column that holds the text.")] = "text",
     cache: Annotated[
-        Path | None, Option(help="Where parses are kept. [default: OUTPUT_DIR-parses]")
+        Path | None, Option(help="Where parses are kept. Default: OUTPUT_DIR-parses.")
     ] = None,
-    processes: Annotated[int | None, Option(min=1, help="[default: one a core]")] = None,
+    workers: Annotated[
+        int | None, Option("--workers", "-n", min=1, help="Processes. Default: one a core.")
+    ] = None,
 ) -> None:
     """Learn a domain's own entity types from unlabelled text."""
     from ..induction.output import check_replaceable, output_folder
@@ -47,16 +49,16 @@ def induce(
     from ..induction.corpus import Corpus
     from ..induction.grammar import Grammar
     from ..induction.learning import fit, gather
-    from ..induction.parsing import load_parser, parse_texts, process_map
+    from ..induction.parsing import load_parser, parse_texts
     from ..induction.summary import summarise
     from ..reports.induced import PAGE, top_types_table, write_summary
 
     settings = Settings(model.lower(), min_names, min_count, max_types)
     nlp = load_parser(parser)
-    grammar = Grammar.load(nlp.lang, patterns)
-    with process_map(processes or os.cpu_count() or 1) as mapper:
-        shards = parse_texts(read_documents(texts, text_field), parser, cache, mapper)
-        evidence = gather(Corpus(shards, mapper=mapper), grammar, settings)
+    grammar = Grammar.load(str(nlp.lang), patterns)
+    mapper = on_processes(workers)
+    shards = parse_texts(read_documents(texts, text_field), nlp, cache, mapper)
+    evidence = gather(Corpus(shards, mapper=mapper), grammar, settings)
     nlp.add_pipe("induced_types").system = fit(evidence, settings)  # type: ignore[attr-defined]
     summary = summarise(evidence)
     with output_folder(output_dir) as draft:
@@ -67,6 +69,13 @@ def induce(
         f"\nLearned {len(summary.types)} types and {len(evidence.dictionary):,} names from "
         f"{summary.tokens:,} tokens. See {output_dir / PAGE}.\nThe parses are kept in {cache}."
     )
+
+
+def on_processes(count: int | None = None) -> Callable[[Any, Iterable[Any]], Iterator[Any]]:
+    """Like `map`."""
+    from ..jobs.local import run_local, usable_cores
+
+    return lambda function, items: run_local(function, iter(items), count or usable_cores())
 
 
 def read_documents(texts: Path, text_field: str = "text") -> Iterator[str]:

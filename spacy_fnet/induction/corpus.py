@@ -10,6 +10,7 @@ from zlib import crc32
 from .parse import Parse, read_shard
 
 T = TypeVar("T")
+Mapper = Callable[..., Iterable[Any]]  # `map`, or one that runs on several processes
 FOLDS = 10
 
 
@@ -22,7 +23,7 @@ def fold_of(parse: Parse) -> int:
 class Corpus:
     shards: Sequence[Path]
     folds: frozenset[int] = frozenset(range(FOLDS))
-    mapper: Callable[..., Iterable[Any]] = map  # or a process pool's
+    mapper: Mapper = map
 
     def __iter__(self) -> Iterator[Parse]:
         for shard in self.shards:

@@ -63,8 +63,8 @@ def echoes(features: Features, slots: Sequence[Slot]) -> tuple[np.ndarray, np.nd
         values = np.concatenate([np.log1p(sums), np.sqrt(shares), np.ones_like(sums[:1])])
         parts.append((block[rows], present[columns], values[:, rows, columns].T.astype(np.float16)))
     rows, found, values = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    order = np.argsort(rows, kind="stable")
-    return rows[order], found[order], values[order]
+    by_slot = np.argsort(rows, kind="stable")
+    return rows[by_slot], found[by_slot], values[by_slot]
 
 
 def _keys(features: Features, slots: Sequence[Slot], ids: dict[object, int]) -> np.ndarray:

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy.sparse import csr_array
 
 # Tables over one side of the verb are multiplied there first, where there are few combinations.
 SIDES = ("vsS", "voO", "vso")
+BLOCK = 2048  # triples at a time, so that the work stays in the processor's cache
 UNKNOWN = 0  # the symbol of an unknown name
 UNSEEN = 1e-9  # keeps a ranking by the other tables where one has never seen a combination
 
@@ -18,7 +20,7 @@ Values = Mapping[str, np.ndarray]
 class Lattice:
     """Every pair of types that each triple may have; those of a triple lie together."""
 
-    starts: np.ndarray
+    starts: np.ndarray  # and, last, the end
     emission: np.ndarray
     values: Values
 
@@ -45,7 +47,7 @@ def build_lattice(triples: np.ndarray, emissions: csr_array) -> Lattice:
         "S": np.repeat(subjects == UNKNOWN, sizes),
         "O": np.repeat(objects == UNKNOWN, sizes),
     }
-    return Lattice(starts[:-1], np.repeat(first.data, widths) * second.data, values)
+    return Lattice(starts, np.repeat(first.data, widths) * second.data, values)
 
 
 def fit(
@@ -62,15 +64,16 @@ def fit(
     sides = {
         side: _distinct(side, lattice.values, sizes) for side in dict.fromkeys(side_of.values())
     }
-    tables, rows, parents = [], {}, []
+    tables, parents = [], []
+    rows: dict[str, np.ndarray] = {}
     for tied in structure:
         codes = [_encode(use, sides[side_of[use]][0], sizes) for use in _uses(tied)]
         distinct, inverse = _unique(np.concatenate(codes))
         rows |= zip(_uses(tied), np.split(inverse, np.cumsum([*map(len, codes)])), strict=False)
-        parents.append(_unique(distinct // sizes[tied[0]])[1])
+        parents.append(np.flatnonzero(np.diff(distinct // sizes[tied[0]], prepend=-1)))
         tables.append(Table(distinct, _normalise(np.ones(len(distinct)), parents[-1])))
 
-    spread = np.diff(lattice.starts, append=len(lattice.emission))
+    cells = {side: inverse for side, (_, inverse) in sides.items()}
     history: list[float] = []
     for _ in range(rounds):
         products: dict[str, np.ndarray] = {}
@@ -78,22 +81,37 @@ def fit(
             factor = tables[table].probabilities[rows[use]]
             side = side_of[use]
             products[side] = products[side] * factor if side in products else factor
-        joint = lattice.emission.astype(np.float64)
-        for side, product in products.items():
-            joint *= product.take(sides[side][1])
-        likelihoods = np.add.reduceat(joint, lattice.starts)
-        history.append(float(counts @ np.log(likelihoods)))
+        likelihood, expected = _expect(lattice, counts, products, cells)
+        history.append(likelihood)
         if len(history) > 1 and history[-1] - history[-2] < tolerance * abs(history[-1]):
             break
-        joint *= np.repeat(counts / likelihoods, spread)
-        expected = {side: np.bincount(cells, joint) for side, (_, cells) in sides.items()}
         for table, tied in enumerate(structure):
             parts = (
-                np.bincount(rows[use], expected[side_of[use]], len(parents[table]))
+                np.bincount(rows[use], expected[side_of[use]], len(tables[table].codes))
                 for use in _uses(tied)
             )
-            tables[table].probabilities = _normalise(sum(parts), parents[table])
+            tables[table].probabilities = _normalise(reduce(np.add, parts), parents[table])
     return tables, history
+
+
+def _expect(
+    lattice: Lattice, counts: np.ndarray, products: Values, cells: Values
+) -> tuple[float, Values]:
+    """The log-likelihood, and the expected count of each combination on each side."""
+    expected = {side: np.zeros_like(product) for side, product in products.items()}
+    total = 0.0
+    for first in range(0, len(counts), BLOCK):
+        starts, weights = lattice.starts[first : first + BLOCK + 1], counts[first : first + BLOCK]
+        block = slice(starts[0], starts[-1])
+        joint = lattice.emission[block].copy()
+        for side, product in products.items():
+            joint *= product.take(cells[side][block], mode="clip")  # "clip" skips a bounds check
+        likelihoods = np.add.reduceat(joint, starts[:-1] - starts[0])
+        total += float(weights @ np.log(likelihoods))
+        joint *= np.repeat(weights / likelihoods, np.diff(starts))
+        for side, sums in expected.items():
+            np.add.at(sums, cells[side][block], joint)
+    return total, expected
 
 
 def probability(
@@ -141,6 +159,8 @@ def _unique(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
 
 
-def _normalise(expected: np.ndarray, parents: np.ndarray) -> np.ndarray:
-    totals = np.bincount(parents, expected)
-    return expected / np.maximum(totals, np.finfo(float).tiny)[parents]
+def _normalise(expected: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """In place, within each run of rows that share their parents."""
+    totals = np.maximum(np.add.reduceat(expected, starts), 1e-300)
+    expected /= np.repeat(totals, np.diff(starts, append=len(expected)))
+    return expected

@@ -33,7 +33,7 @@ def entity_slot(reading: Reading, entity: Entity) -> Slot:
 
 
 def description_tokens(reading: Reading, entity: Entity) -> set[int]:
-    tokens = set()
+    tokens: set[int] = set()
     for noun, name_root in entity.modifiers.items():
         tokens.update(range(noun.start, noun.end), reading.parse.phrase(noun.end - 1, name_root))
     return {token for token in tokens if reading.entity_at.get(token) is not entity}

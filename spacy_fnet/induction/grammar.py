@@ -60,13 +60,14 @@ class Grammar:
 
     @classmethod
     def load(cls, lang: str, path: Path | None = None) -> "Grammar":
-        if path is None and not (path := BUNDLED / f"{lang}.json").exists():
+        bundled = BUNDLED / f"{lang}.json"
+        if path is None and not bundled.exists():
             raise UserError(
                 f"There are no extraction patterns for the language {lang!r}. Copy "
                 f"{BUNDLED / 'en.json'}, adapt it to your parser's labels and pass --patterns."
             )
         try:
-            return cls(json.loads(path.read_bytes()), lang)
+            return cls(json.loads((path or bundled).read_bytes()), lang)
         except KeyError as error:
             raise UserError(f"The patterns lack the key {error}.", path) from error
         except (ValueError, TypeError, AttributeError) as error:

@@ -49,7 +49,7 @@ class Parse:
 
     @classmethod
     def from_doc(cls, doc: Doc) -> "Parse":
-        return cls(doc.to_array(ATTRS), doc.to_array("SPACY"), Strings(doc.vocab.strings))
+        return cls(doc.to_array([*ATTRS]), doc.to_array("SPACY"), Strings(doc.vocab.strings))
 
     def __len__(self) -> int:
         return len(self.words)

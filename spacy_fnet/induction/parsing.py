@@ -1,23 +1,20 @@
 """Parsing raw text once. Shards are named by their content, so a later run finds them again."""
 
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from functools import partial
 from hashlib import sha256
+from multiprocessing import parent_process
 from pathlib import Path
-from signal import SIG_IGN, SIGINT, signal
-from typing import Any
 
 import spacy
 from spacy.language import Language
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 from tqdm import tqdm
 
 from ..errors import UserError
 from ..files import atomic_output
+from .corpus import Mapper
 from .parse import ATTRS
 
 # A parser's memory grows with the text, so longer documents are read in pieces.
@@ -25,12 +22,8 @@ MAX_DOCUMENT = 100_000
 SHARD_CHARACTERS = 150_000
 BATCH_CHARACTERS = 20_000
 
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-_parsers: dict[str, Language] = {}
-
 
 def load_parser(name: str) -> Language:
-    """Load it afresh. Forked workers inherit it."""
     if not (spacy.util.is_package(name) or Path(name).exists()):
         raise UserError(
             f"The parser {name!r} is neither installed nor a folder. Install it with "
@@ -42,45 +35,17 @@ def load_parser(name: str) -> Language:
             f"The pipeline {name!r} has no dependency parser. Name one that has with --parser, "
             "such as en_core_web_sm."
         )
-    _parsers[name] = nlp
     return nlp
 
 
-@contextmanager
-def process_map(processes: int) -> Iterator[Mapper]:
-    """Like `map`, on several processes, and reading only a little ahead of the results."""
-    if processes == 1:
-        yield map
-        return
-    pool = ProcessPoolExecutor(processes, initializer=_start_worker)
-
-    def mapper(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        pending: deque[Future] = deque()
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * processes:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-
-    try:
-        yield mapper
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker() -> None:
-    signal(SIGINT, SIG_IGN)  # the parent reports it, once the shards in hand are saved
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)  # a forked child hangs on its parent's threads
-
-
-def parse_texts(texts: Iterable[str], parser: str, cache: Path, mapper: Mapper = map) -> list[Path]:
+def parse_texts(
+    texts: Iterable[str], nlp: Language, cache: Path, mapper: Mapper = map
+) -> list[Path]:
     """The shards that hold the parses of the texts, in order."""
     shards = []
-    jobs = plan_shards(texts, _parser(parser), cache)
+    jobs = plan_shards(texts, nlp, cache)
     with tqdm(desc="Parsing", unit=" characters", unit_scale=True, disable=None) as progress:
-        for path, size in mapper(partial(_parse_shard, parser), jobs):
+        for path, size in mapper(partial(_parse_shard, nlp), jobs):
             shards.append(path)
             progress.update(size)
     return shards
@@ -110,20 +75,18 @@ def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
         yield group
 
 
-def _parser(name: str) -> Language:
-    return _parsers.get(name) or load_parser(name)
-
-
-def parse_group(nlp: Language, texts: list[str]) -> Iterator[spacy.tokens.Doc]:
+def parse_group(nlp: Language, texts: list[str]) -> Iterator[Doc]:
     """Small batches stay in the processor's cache."""
     size = max(1, len(texts) * BATCH_CHARACTERS // max(1, sum(map(len, texts))))
     return nlp.pipe(texts, batch_size=size)
 
 
-def _parse_shard(parser: str, job: tuple[Path, list[str]]) -> tuple[Path, int]:
+def _parse_shard(nlp: Language, job: tuple[Path, list[str]]) -> tuple[Path, int]:
     path, texts = job
     if not path.exists():
-        docs = DocBin([*ATTRS, "TAG"], docs=parse_group(_parser(parser), texts))
+        if parent_process() and (torch := sys.modules.get("torch")):
+            torch.set_num_threads(1)  # a forked transformer hangs on its parent's threads
+        docs = DocBin([*ATTRS, "TAG"], docs=parse_group(nlp, texts))
         with atomic_output(path) as draft:
             docs.to_disk(draft)
     return path, sum(map(len, texts))

@@ -18,6 +18,8 @@ LOOSE_SHARE = 0.12  # the same, enough for a large part of that noun's names: "c
 DOMINANT_SHARE = 0.25
 # A type describes names at least this often, relative to the average noun. "Season" doesn't.
 MIN_LIFT = 0.5
+# Likewise for heading a phrase, which the words of a formula ("citation omitted") never do.
+MIN_PHRASE_LIFT = 0.25
 
 Names = set[tuple[str, str]]  # each with its coarse type
 
@@ -54,6 +56,7 @@ class NounCounts:
 
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
+        self.in_phrase = survey.in_phrase.total() / max(survey.nouns.total(), 1)
         self._lemmas = dict(reversed([pair for pair, _ in survey.nouns.most_common()]))
         self.forms: dict[str, list[str]] = defaultdict(list)
         for form, lemma in self._lemmas.items():
@@ -108,6 +111,8 @@ def _is_content_noun(words: Words, names: int, counts: NounCounts, grammar: Gram
     occurrences = counts.total(counts.survey.words, noun)
     as_noun = counts.as_noun[noun,]
     if counts.total(counts.survey.after_number, noun) > UNIT_SHARE * max(as_noun, names):
+        return False
+    if counts.total(counts.survey.in_phrase, noun) < MIN_PHRASE_LIFT * counts.in_phrase * as_noun:
         return False
     if len(words) > 1:
         return True

@@ -110,10 +110,13 @@ def _gazetteer(evidence: Evidence, spellings: dict[str, Counter[str]]) -> list[G
             {
                 text: count
                 for text, count in spellings[key].items()
-                if own[text.lower()] >= MIN_SPELLING_SHARE * uses[text.lower()]
+                if text
+                and own[text.lower()] >= MIN_SPELLING_SHARE * uses[text.lower()]
                 # A bare "Mike" or "Smith" would label every other one.
                 and not (is_person and longer_names.get(text.lower(), set()) - {key})
-                and ";" not in text
+                # Neither a separator of aliases, nor a start that a spreadsheet needs escaped.
+                and text[0].isalnum()
+                and not set(text) & set(";|")
                 and not text.islower()
             }
         )

@@ -10,6 +10,7 @@ from .parse import Parse
 
 Words = tuple[str, ...]
 LONGEST_COMPOUND = 3
+FUNCTION_WORDS = frozenset({"DET", "PRON", "ADP"})
 
 
 @dataclass
@@ -22,6 +23,8 @@ class Survey:
     # Common nouns, as (word, lemma).
     nouns: Counter[tuple[str, str]] = field(default_factory=Counter)
     after_number: Counter[str] = field(default_factory=Counter)
+    # With an article, a possessive or a preposition attached.
+    in_phrase: Counter[str] = field(default_factory=Counter)
     # (word, whether the pronoun after it is "who" rather than "which").
     pronouns: Counter[tuple[str, bool]] = field(default_factory=Counter)
     compounds: Counter[Words] = field(default_factory=Counter)
@@ -54,6 +57,8 @@ def _count_nouns(parse: Parse, grammar: Grammar, found: Survey) -> None:
     nouns = [token for token, tag in enumerate(pos) if tag == "NOUN"]
     found.nouns.update((lowers[token], parse.lemmas[token]) for token in nouns)
     found.after_number.update(lowers[token] for token in nouns if token and pos[token - 1] == "NUM")
+    heads = {parse.heads[token] for token, tag in enumerate(pos) if tag in FUNCTION_WORDS}
+    found.in_phrase.update(lowers[token] for token in heads.intersection(nouns))
     for token in nouns:
         words = _with_compound(parse, token, grammar)
         for size in range(2, len(words) + 1):

@@ -45,6 +45,13 @@ emission_row = st.lists(st.sampled_from([0, 0, 0.1, 0.5, 1.0]), min_size=STATES,
 emission_tables = st.lists(emission_row.filter(any), min_size=SYMBOLS, max_size=SYMBOLS)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def several_blocks():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(em, "BLOCK", 3)
+        yield
+
+
 def fit(name, corpus, emissions, rounds):
     lattice = em.build_lattice(np.array(list(corpus)), csr_array(np.array(emissions, dtype=float)))
     counts = np.array(list(corpus.values()))

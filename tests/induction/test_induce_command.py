@@ -39,7 +39,7 @@ def test_label_reads_the_gazetteer(run_cli, induced, sample, tmp_path):
 def test_refitting_does_not_parse_again(run_cli, induced, parses, sample, tmp_path, monkeypatch):
     monkeypatch.delattr(parsing, "parse_group")
     shutil.copytree(induced, tmp_path / "out")
-    options = ["--cache", parses, "--model", "vso_net", "--max-types", 3, "--processes", 1]
+    options = ["--cache", parses, "--model", "vso_net", "--max-types", 3, "--workers", 1]
     result = run_cli("induce", sample, tmp_path / "out", *options)
     assert result.exit_code == 0
     assert "Learned 3 types" in result.stdout
@@ -47,7 +47,7 @@ def test_refitting_does_not_parse_again(run_cli, induced, parses, sample, tmp_pa
 
 
 def test_two_processes_give_the_same_result(run_cli, induced, sample, tmp_path):
-    assert run_cli("induce", sample, tmp_path / "out", "--processes", 2).exit_code == 0
+    assert run_cli("induce", sample, tmp_path / "out", "--workers", 2).exit_code == 0
     for name in ("gazetteer.csv", "induced_types/weights.safetensors"):
         assert (tmp_path / "out" / name).read_bytes() == (induced / name).read_bytes()
 
@@ -64,7 +64,7 @@ def test_other_text_or_another_parser_is_parsed_anew(tmp_path):
 
 def test_a_small_corpus_is_explained(run_cli, en_core_web_sm, tmp_path):
     (tmp_path / "few.txt").write_text("Judge Selya wrote the opinion.")
-    result = run_cli("induce", tmp_path / "few.txt", tmp_path / "out", "--processes", 1)
+    result = run_cli("induce", tmp_path / "few.txt", tmp_path / "out", "--workers", 1)
     assert "too small to learn from" in result.stderr
     assert result.exit_code == 1 and not (tmp_path / "out").exists()
 

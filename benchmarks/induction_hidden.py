@@ -1,0 +1,134 @@
+"""Hide the phrase that describes a name in a held-out document, and predict its noun.
+
+    python benchmarks/induction_hidden.py DATA WORK [--train configs/transfer.cfg]
+
+With --train, each domain also goes through `label` and `spacy train`.
+"""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import spacy
+from induction import argument_parser, domains, split
+from spacy.tokens import Doc
+
+from spacy_fnet.induction.features import description_tokens
+from spacy_fnet.induction.grammar import Grammar
+from spacy_fnet.induction.learning import fit, gather
+from spacy_fnet.induction.reading import Reading
+from spacy_fnet.induction.settings import Settings
+from spacy_fnet.induction.summary import summarise
+from spacy_fnet.reports.induced import write_summary
+
+
+def without_tokens(parse, removed, vocab):
+    """A Doc of the other tokens, with the tree closed over the gaps, and their new indices."""
+    kept = [token for token in range(len(parse)) if token not in removed]
+    index = {token: new for new, token in enumerate(kept)}
+    heads, deps = [], []
+    for token in kept:
+        top = token
+        while parse.heads[top] in removed and parse.heads[top] != top:
+            top = parse.heads[top]
+        heads.append(index.get(parse.heads[top], index[token]))
+        deps.append(parse.deps[top])
+    tags = ["O"] * len(kept)
+    for start, end, label in parse.ents:
+        for order, token in enumerate(i for i in range(start, end) if i in index):
+            tags[index[token]] = f"{'I' if order else 'B'}-{label}"
+    columns = {"words": parse.words, "lemmas": parse.lemmas, "pos": parse.pos}
+    values = {name: [column[token] for token in kept] for name, column in columns.items()}
+    spaces = [bool(parse.spaces[token]) or token + 1 in removed for token in kept]
+    return Doc(vocab, spaces=spaces, heads=heads, deps=deps, ents=tags, **values), index
+
+
+def hidden_modifiers(parses, evidence, vocab):
+    """Each document without what describes its unknown names, and those names with their types."""
+    for parse in parses:
+        reading = Reading(parse, evidence.grammar, evidence.vocabulary)
+        targets = [e for e in reading.entities if e.modifiers and e.key not in evidence.dictionary]
+        removed = {token for entity in targets for token in description_tokens(reading, entity)}
+        # A comma left behind would mark the place of an apposition.
+        beside = {token + step for token in removed for step in (-1, 1)}
+        removed |= {i for i in beside if 0 <= i < len(parse) and parse.words[i] == ","}
+        if not targets:
+            continue
+        doc, index = without_tokens(parse, removed, vocab)
+        ent_at = {token.i: ent for ent in doc.ents for token in ent}
+        cases = []
+        for entity in targets:
+            roots = [index[name.root] for name in entity.mentions if name.root in index]
+            if roots:
+                cases.append((ent_at[roots[0]], next(iter(entity.modifiers)).type, entity.coarse))
+        yield doc, cases
+
+
+def baseline_guesses(evidence):
+    """The commonest type of the dictionary's names, for each of the recogniser's labels."""
+    counts = Counter()
+    for (key, coarse), _ in evidence.found.documents.items():
+        counts.update((coarse, type_) for type_ in evidence.dictionary.get(key, ()))
+    return dict(pair for pair, _ in reversed(counts.most_common()))
+
+
+def train_fine_types(corpus, evidence, folder, config, overrides):
+    """The workflow of docs/induction.md, on the training documents alone."""
+    if not (folder / "model" / "model-best").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        write_summary(summarise(evidence), folder)
+        with (folder / "texts.jsonl").open("w", encoding="utf-8") as file:
+            for parse in corpus:
+                text = "".join(
+                    w + " " * int(s) for w, s in zip(parse.words, parse.spaces, strict=True)
+                )
+                print(json.dumps({"text": text}), file=file)
+        label = ["spacy_fnet", "label", "texts.jsonl", "gazetteer.csv", "train.spacy"]
+        train = ["spacy", "train", config.resolve(), "-o", "model", "--paths.train", "train.spacy"]
+        for command in (
+            [*label, "--dev", "dev.spacy"],
+            [*train, "--paths.dev", "dev.spacy", *overrides],
+        ):
+            subprocess.run(
+                [sys.executable, "-m", *command], cwd=folder, check=True, stdout=sys.stderr
+            )
+    return spacy.load(folder / "model" / "model-best").get_pipe("fine_types")
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--train", type=Path, help="a training config for fine_types")
+    arguments, overrides = parser.parse_known_args()
+    for domain, shards in domains(arguments):
+        train, test = split(shards, arguments.dev)
+        evidence = gather(train, Grammar.load("en"), Settings())
+        nlp = spacy.blank("en")
+        induced = nlp.add_pipe("induced_types")
+        induced.system = fit(evidence, Settings())
+        fine = None
+        if arguments.train:
+            folder = arguments.work / f"{domain}-{'dev' if arguments.dev else 'test'}"
+            fine = train_fine_types(train, evidence, folder, arguments.train, overrides)
+        by_label = baseline_guesses(evidence)
+        types, paths = evidence.vocabulary.types, evidence.vocabulary.paths
+        right, answers = Counter(), Counter()
+        for doc, cases in hidden_modifiers(test, evidence, nlp.vocab):
+            induced(doc)
+            if fine:
+                fine(doc)
+            for ent, answer, coarse in cases:
+                answers[answer] += 1
+                right["most frequent for the NER label"] += answer == by_label.get(coarse)
+                right["induced_types"] += ent._.induced_type == types[answer]
+                if fine:
+                    right["fine_types"] += ent._.fine_type == paths[answer]
+        # The best that any one constant guess could do on these very names.
+        right["most frequent"], total = max(answers.values()), answers.total()
+        scores = ", ".join(f"{name} {100 * count / total:.1f}" for name, count in right.items())
+        print(f"{domain}, {total:,} names: {scores}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
