@@ -2,10 +2,9 @@
 
     python benchmarks/induction_hidden.py DATA WORK [--train configs/transfer.cfg]
 
-With --train, each domain also goes through `label` and `spacy train`.
+With --train, each domain also goes through `label` and `spacy train`, which gets any other options.
 """
 
-import json
 import subprocess
 import sys
 from collections import Counter
@@ -15,13 +14,13 @@ import spacy
 from induction import argument_parser, domains, split
 from spacy.tokens import Doc
 
-from spacy_fnet.induction.features import description_tokens
 from spacy_fnet.induction.grammar import Grammar
 from spacy_fnet.induction.learning import fit, gather
 from spacy_fnet.induction.reading import Reading
+from spacy_fnet.induction.sentences import descriptions, training_sentences
 from spacy_fnet.induction.settings import Settings
 from spacy_fnet.induction.summary import summarise
-from spacy_fnet.reports.induced import write_summary
+from spacy_fnet.reports.induced import write_sentences, write_summary
 
 
 def without_tokens(parse, removed, vocab):
@@ -50,10 +49,7 @@ def hidden_modifiers(parses, evidence, vocab):
     for parse in parses:
         reading = Reading(parse, evidence.grammar, evidence.vocabulary)
         targets = [e for e in reading.entities if e.modifiers and e.key not in evidence.dictionary]
-        removed = {token for entity in targets for token in description_tokens(reading, entity)}
-        # A comma left behind would mark the place of an apposition.
-        beside = {token + step for token in removed for step in (-1, 1)}
-        removed |= {i for i in beside if 0 <= i < len(parse) and parse.words[i] == ","}
+        removed = descriptions(reading, targets)
         if not targets:
             continue
         doc, index = without_tokens(parse, removed, vocab)
@@ -74,18 +70,13 @@ def baseline_guesses(evidence):
     return dict(pair for pair, _ in reversed(counts.most_common()))
 
 
-def train_fine_types(corpus, evidence, folder, config, overrides):
+def train_fine_types(corpus, evidence, system, folder, config, overrides):
     """The workflow of docs/induction.md, on the training documents alone."""
     if not (folder / "model" / "model-best").exists():
         folder.mkdir(parents=True, exist_ok=True)
         write_summary(summarise(evidence), folder)
-        with (folder / "texts.jsonl").open("w", encoding="utf-8") as file:
-            for parse in corpus:
-                text = "".join(
-                    w + " " * int(s) for w, s in zip(parse.words, parse.spaces, strict=True)
-                )
-                print(json.dumps({"text": text}), file=file)
-        label = ["spacy_fnet", "label", "texts.jsonl", "gazetteer.csv", "train.spacy"]
+        write_sentences(training_sentences(corpus, system), folder)
+        label = ["spacy_fnet", "label", "sentences.jsonl", "gazetteer.csv", "train.spacy"]
         train = ["spacy", "train", config.resolve(), "-o", "model", "--paths.train", "train.spacy"]
         for command in (
             [*label, "--dev", "dev.spacy"],
@@ -110,7 +101,9 @@ def main():
         fine = None
         if arguments.train:
             folder = arguments.work / f"{domain}-{'dev' if arguments.dev else 'test'}"
-            fine = train_fine_types(train, evidence, folder, arguments.train, overrides)
+            fine = train_fine_types(
+                train, evidence, induced.system, folder, arguments.train, overrides
+            )
         by_label = baseline_guesses(evidence)
         types, paths = evidence.vocabulary.types, evidence.vocabulary.paths
         right, answers = Counter(), Counter()
@@ -124,8 +117,10 @@ def main():
                 right["induced_types"] += ent._.induced_type == types[answer]
                 if fine:
                     right["fine_types"] += ent._.fine_type == paths[answer]
-        # The best that any one constant guess could do on these very names.
-        right["most frequent"], total = max(answers.values()), answers.total()
+        total = answers.total()
+        known = Counter(type_ for entry in evidence.dictionary.values() for type_ in entry)
+        right["most frequent in training"] = answers[known.most_common(1)[0][0]]
+        right["most frequent in the test itself"] = max(answers.values())
         scores = ", ".join(f"{name} {100 * count / total:.1f}" for name, count in right.items())
         print(f"{domain}, {total:,} names: {scores}", flush=True)
 

@@ -26,6 +26,9 @@ def induce(
     min_count: Annotated[
         int, Option(min=1, help="Times that a type must describe a name. The paper's is 11.")
     ] = Settings.min_count,
+    sentences: Annotated[
+        bool, Option("--sentences", help="Also save sentences for `label` to make a corpus from.")
+    ] = False,
     text_field: Annotated[str, Option(help="The field or column that holds the text.")] = "text",
     cache: Annotated[
         Path | None, Option(help="Where parses are kept. Default: OUTPUT_DIR-parses.")
@@ -50,20 +53,25 @@ def induce(
     from ..induction.grammar import Grammar
     from ..induction.learning import fit, gather
     from ..induction.parsing import load_parser, parse_texts
+    from ..induction.sentences import training_sentences
     from ..induction.summary import summarise
-    from ..reports.induced import PAGE, top_types_table, write_summary
+    from ..reports.induced import PAGE, top_types_table, write_sentences, write_summary
 
     settings = Settings(model.lower(), min_names, min_count, max_types)
     nlp = load_parser(parser)
     grammar = Grammar.load(str(nlp.lang), patterns)
     mapper = on_processes(workers)
     shards = parse_texts(read_documents(texts, text_field), nlp, cache, mapper)
-    evidence = gather(Corpus(shards, mapper=mapper), grammar, settings)
-    nlp.add_pipe("induced_types").system = fit(evidence, settings)  # type: ignore[attr-defined]
+    corpus = Corpus(shards, mapper=mapper)
+    evidence = gather(corpus, grammar, settings)
+    system = fit(evidence, settings)
+    nlp.add_pipe("induced_types").system = system  # type: ignore[attr-defined]
     summary = summarise(evidence)
     with output_folder(output_dir) as draft:
         nlp.to_disk(draft)
         write_summary(summary, draft)
+        if sentences:
+            write_sentences(training_sentences(corpus, system), draft)
     typer.echo(top_types_table(summary, SHOWN))
     typer.echo(
         f"\nLearned {len(summary.types)} types and {len(evidence.dictionary):,} names from "

@@ -56,7 +56,9 @@ class NounCounts:
 
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self.in_phrase = survey.in_phrase.total() / max(survey.nouns.total(), 1)
+        self.phrase_share = survey.in_phrase.total() / max(survey.nouns.total(), 1)
+        # A title belongs to its name's phrase.
+        self.in_phrase = survey.in_phrase + Counter(words[-1] for words, _ in survey.before_people)
         self._lemmas = dict(reversed([pair for pair, _ in survey.nouns.most_common()]))
         self.forms: dict[str, list[str]] = defaultdict(list)
         for form, lemma in self._lemmas.items():
@@ -112,7 +114,7 @@ def _is_content_noun(words: Words, names: int, counts: NounCounts, grammar: Gram
     as_noun = counts.as_noun[noun,]
     if counts.total(counts.survey.after_number, noun) > UNIT_SHARE * max(as_noun, names):
         return False
-    if counts.total(counts.survey.in_phrase, noun) < MIN_PHRASE_LIFT * counts.in_phrase * as_noun:
+    if counts.total(counts.in_phrase, noun) < MIN_PHRASE_LIFT * counts.phrase_share * as_noun:
         return False
     if len(words) > 1:
         return True

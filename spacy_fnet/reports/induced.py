@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from textwrap import shorten
 
+import srsly
+
 from ..corpus.tables import spreadsheet_safe
 from ..induction.summary import Summary, TypeSummary
 from .page import render_page
@@ -35,6 +37,10 @@ def write_summary(summary: Summary, folder: Path) -> None:
     lines = sorted(_hierarchy_line(type_) for type_ in summary.types)
     (folder / "hierarchy.txt").write_text("".join(lines), encoding="utf-8")
     (folder / PAGE).write_text(render_types(summary), encoding="utf-8")
+
+
+def write_sentences(sentences: Iterable[str], folder: Path) -> None:
+    srsly.write_jsonl(folder / "sentences.jsonl", ({"text": text} for text in sentences))
 
 
 def render_types(summary: Summary) -> str:

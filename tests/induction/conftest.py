@@ -46,7 +46,7 @@ def sample():
 def induced(en_core_web_sm, tmp_path_factory):
     """The output of `induce` on the sample. Its parses lie beside it."""
     folder = tmp_path_factory.mktemp("induced") / "types"
-    induce(SAMPLE, folder, workers=1)
+    induce(SAMPLE, folder, sentences=True, workers=1)
     return folder
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 import spacy
+import srsly
 from spacy.tokens import DocBin
 
 from spacy_fnet.corpus.hierarchy import read_hierarchy
@@ -29,8 +30,16 @@ def test_writes_tables_a_hierarchy_and_a_page(induced):
     assert "Thomas Becker" in (induced / "types.html").read_text(encoding="utf-8")
 
 
-def test_label_reads_the_gazetteer(run_cli, induced, sample, tmp_path):
-    assert run_cli("label", sample, induced / "gazetteer.csv", tmp_path / "a.spacy").exit_code == 0
+def test_each_name_gets_a_few_sentences_with_and_without_its_description(induced):
+    texts = [record["text"] for record in srsly.read_jsonl(induced / "sentences.jsonl")]
+    assert "On Friday, referee Walter Vance reviewed the play." in texts
+    assert "On Friday Walter Vance reviewed the play." in texts
+    assert sum("Becker" in text for text in texts) <= 6
+
+
+def test_label_reads_the_sentences_and_gazetteer(run_cli, induced, tmp_path):
+    inputs = induced / "sentences.jsonl", induced / "gazetteer.csv"
+    assert run_cli("label", *inputs, tmp_path / "a.spacy").exit_code == 0
     docs = DocBin().from_disk(tmp_path / "a.spacy").get_docs(spacy.blank("en").vocab)
     marked = {(span.text, span.label_) for doc in docs for span in doc.spans["fine_types"]}
     assert ("Thomas Becker", "/person/quarterback") in marked
