@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("texts", type=Path, nargs="+", help="raw text, in files or folders")
     parser.add_argument("--pipeline")
-    parser.add_argument("--words", type=int, default=120_000, help="in the smaller input")
+    parser.add_argument("--words", type=int, default=100_000, help="in the smaller input")
     args = parser.parse_args()
     pipeline = ["--pipeline", args.pipeline] if args.pipeline else []
     words = list(

@@ -12,7 +12,7 @@ from ..errors import UserError
 
 SOURCE_BYTES = 2**26
 # Batches start small, so that a short job uses every core, and grow to spread their fixed cost.
-MIN_BATCH_SIZE, MAX_BATCH_SIZE = 2**15, 2**18
+MIN_BATCH_SIZE, MAX_BATCH_SIZE = 2**15, 2**17
 RECORD_OVERHEAD = 32
 
 
@@ -30,7 +30,8 @@ class Batch(NamedTuple):
 
 
 def group_files(files: Sequence[Path], options: ReadOptions) -> list[Source]:
-    sources, size = [], SOURCE_BYTES
+    sources: list[Source] = []
+    size = SOURCE_BYTES
     for file in files:
         if size >= SOURCE_BYTES:
             sources.append(Source(len(sources), [], options))
@@ -47,7 +48,7 @@ def read_batches(source: Source, one_by_one: bool = False) -> Iterator[Batch]:
             batch.items.append(item)
             values = item if isinstance(item, BadRecord) else item.fields.values()
             size += RECORD_OVERHEAD + sum(len(each) for each in values if isinstance(each, Sized))
-            if one_by_one or size >= min(max(total // 16, MIN_BATCH_SIZE), MAX_BATCH_SIZE):
+            if one_by_one or size >= min(max(total // 4, MIN_BATCH_SIZE), MAX_BATCH_SIZE):
                 yield batch
                 total += size
                 batch, size = Batch((source.number, batch.position[1] + 1), []), 0

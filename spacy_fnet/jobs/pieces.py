@@ -101,4 +101,4 @@ def _from_saved_doc(doc: Doc, settings: Settings, spans_key: str | None) -> Piec
         {"start": span.start_char, "end": span.end_char, "text": None, "label": span.label_ or None}
         for span in spans
     ]
-    return Piece(doc, given=list(enumerate(mentions)), saved_ents=doc.ents)
+    return Piece(doc, given=list(enumerate(mentions)), saved_ents=tuple(doc.ents))

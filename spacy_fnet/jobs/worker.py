@@ -15,6 +15,9 @@ from .parts import Outcome, PartStore, load_outcome, save_outcome
 from .settings import Settings
 
 BUNDLED_FOLDER = Path(__file__).parents[1] / "pretrained"
+# torch's CPU backend keeps a kernel for each of the last 1,024 shapes of input. Ours seldom recur,
+# so that gains no time and slowly takes 300 MB.
+KERNEL_CACHES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
 
 
 class Worker:
@@ -22,6 +25,8 @@ class Worker:
         # Processes share out the cores. Threads on top of that are slower, and hang after a fork.
         os.environ["TOKENIZERS_PARALLELISM"] = "false"
         torch.set_num_threads(1)
+        for name in KERNEL_CACHES:
+            os.environ.setdefault(name, "8")
         self.settings = settings
         self.store = store
         self.annotator = Annotator(settings)

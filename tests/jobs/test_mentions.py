@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import spacy
@@ -9,6 +10,7 @@ import toy
 
 from spacy_fnet.corpus.shards import write_docs
 from spacy_fnet.jobs import annotator
+from spacy_fnet.pipeline.induced_types import InducedTypes
 
 ADA = {"start": 8, "end": 17}
 
@@ -98,3 +100,24 @@ def test_the_bundled_pipeline_is_the_default(run_cli):
 
 def test_the_bundled_typer_is_not_added_to_another_language(annotate):
     assert "only English" in annotate(input="Hallo", pipeline="blank:de").stderr
+
+
+def test_induced_types_are_written_too(annotate, write_jsonl, tiny_pipeline):
+    nlp = spacy.load(tiny_pipeline)
+    nlp.add_pipe("induced_types")
+    nlp.to_disk("both")
+
+    def call_all_senators(self, doc):
+        for ent in doc.ents:
+            ent._.induced_type, ent._.induced_type_scores = (
+                "senator",
+                {"senator": 0.7, "mayor": 0.1},
+            )
+        return doc
+
+    source = write_jsonl([{"text": toy.TEXT}, {"text": toy.TEXT, "spans": [ADA]}])
+    with mock.patch.object(InducedTypes, "__call__", call_all_senators):
+        found, given = annotate(source, pipeline="both").records
+    for ent in (found["ents"][0], given["ents"][0]):
+        assert (ent["fine_type"], ent["induced_type"]) == ("/person/politician", "senator")
+        assert (ent["induced_types"], ent["induced_scores"]) == (["senator", "mayor"], [0.7, 0.1])

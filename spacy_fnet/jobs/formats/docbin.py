@@ -17,7 +17,7 @@ class Docs(Format):
         for record in records:
             doc = record.docs[0]
             if len(record.docs) > 1:
-                doc = Doc.from_docs(record.docs, ensure_whitespace=False, exclude=["tensor"])
+                doc = Doc.from_docs(record.docs, ensure_whitespace=False)
             fields = record.other_fields()
             if fields:
                 doc.user_data[FIELDS_KEY] = _packable(json.loads(json_line(fields)))
