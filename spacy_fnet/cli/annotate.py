@@ -19,7 +19,7 @@ def annotate(
     inputs: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[INPUT]...",
+            metavar="INPUT",
             help="Text, JSON Lines, CSV, Parquet or .spacy files, compressed or not; folders; "
             "quoted patterns. Standard input if none.",
         ),

@@ -30,7 +30,7 @@ class Tally:
             unit_scale=True,
             mininterval=pause,
             delay=pause,
-            leave=False,
+            leave=not sys.stderr.isatty(),
             disable=not shows_progress,
         )
 
