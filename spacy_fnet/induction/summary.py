@@ -57,8 +57,8 @@ def summarise(evidence: Evidence) -> Summary:
     for (_, verb, _), count in relations.items():
         verbs[verb] += count
     by_name = {summary.name: summary for summary in types}
-    # Everyone has and makes things: a rarer verb says more about a type.
-    for relation in sorted(relations, key=lambda r: -relations[r] / verbs[r[1]] ** 0.4):
+    # Everyone has and makes things: a rarer verb says more about a type. Twice may be chance.
+    for relation in sorted(relations, key=lambda r: (1.5 - relations[r]) / verbs[r[1]] ** 0.4):
         for side in {*relation[::2]} & by_name.keys():
             by_name[side].relations.append(relation)
     gazetteer = _gazetteer(evidence, spellings)

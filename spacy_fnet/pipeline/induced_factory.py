@@ -6,7 +6,7 @@ from spacy.pipeline import Pipe
 
 @Language.factory(
     "induced_types",
-    default_config={"top_k": 5, "min_confidence": 0.0},
+    default_config={"top_k": 5, "min_confidence": 0.1},
     requires=["doc.ents"],
     assigns=["span._.induced_type", "span._.induced_type_scores"],
 )
