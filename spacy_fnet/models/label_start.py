@@ -2,12 +2,17 @@
 
 import numpy as np
 import torch
+from thinc.types import Floats2d
 
+from ..layers.losses import Targets
+from ..layers.losses.softmax import end_log_probabilities
+from ..taxonomy.interpreter import Interpreter
 from ..taxonomy.tree import TypeTree
 from .torch_layer import shim_of
 from .typer import Typer
 
-RIDGE = 1.0
+# The penalty on a row's squared length, for mentions scaled to a mean squared length of 1.
+RIDGE = 0.01
 
 
 def rebuild_head(model: Typer, tree: TypeTree, previous: TypeTree | None) -> list[int]:
@@ -34,3 +39,42 @@ def rebuild_head(model: Typer, tree: TypeTree, previous: TypeTree | None) -> lis
             head.embeddings[column] = head.embeddings[siblings].mean(0) if siblings.any() else 0
             head.bias[column] = (head.bias[siblings].mean() if siblings.any() else 0) - 2
     return np.flatnonzero(~known).tolist()
+
+
+def fit_rows(
+    model: Typer, interpreter: Interpreter, columns: list[int], vectors: Floats2d, targets: Targets
+) -> None:
+    """Move the rows in `columns` by a penalised logistic regression. The others stay as they are.
+
+    The mentions are few and every type matters, so each type's mentions weigh 1 in all.
+    """
+    shim = shim_of(model.get_ref("head"))
+    head, tree = shim.module.eval(), interpreter.tree
+    with torch.no_grad():
+        mentions = torch.as_tensor(vectors, device=shim.device)
+        start = head(mentions) * interpreter.scale
+        features = head.project(mentions)
+        centre = features.mean(dim=0)
+        spread = (features - centre).square().sum(dim=1).mean().sqrt().clamp(min=1e-6)
+        features = (features - centre) / spread
+    shares = targets.ends / targets.ends.sum(dim=1, keepdim=True)
+    shares = shares / shares.sum(dim=0).clamp(min=1)
+    free = torch.as_tensor(columns, device=shim.device)
+    rows = features.new_zeros(len(columns), features.shape[1], requires_grad=True)
+    bias = features.new_zeros(len(columns), requires_grad=True)
+    solver = torch.optim.LBFGS(
+        [rows, bias], max_iter=60, history_size=10, line_search_fn="strong_wolfe"
+    )
+
+    def objective() -> torch.Tensor:
+        solver.zero_grad()
+        logits = start.index_add(1, free, features @ rows.T + bias)
+        loss = -(shares * end_log_probabilities(logits, tree)).sum()
+        loss = loss + RIDGE * (rows.square().sum() + bias.square().sum()) / 2
+        loss.backward()
+        return loss
+
+    solver.step(objective)
+    with torch.no_grad():
+        head.embeddings[free] += rows / spread / interpreter.scale
+        head.bias[free] += (bias - rows @ centre / spread) / interpreter.scale

@@ -57,8 +57,13 @@ class ModuleShim(PyTorchShim):
         return {"sizes": self.sizes, "notes": self.notes}
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        if self._model is not None:
-            super().finish_update(partial(optimizer, lr_scale=self.rate))  # type: ignore[arg-type]
+        """In place: Thinc's own replaces each tensor, which scatters an LSTM's weights on a GPU."""
+        for name, weights in self._model.named_parameters() if self._model is not None else ():
+            if weights.grad is not None:
+                arrays = torch2xp(weights.data), torch2xp(weights.grad)
+                updated, _ = optimizer((self.id, name), *arrays, lr_scale=self.rate)  # type: ignore[arg-type]
+                weights.data.copy_(torch.as_tensor(updated, device=weights.device))
+                weights.grad = None
 
     def to_device(self, device_type: str, device_id: int) -> None:
         self._device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")

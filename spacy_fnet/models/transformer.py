@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
+import torch
 from spacy.attrs import SPACY
 from spacy.tokens import Doc, Span
 from spacy.util import registry
@@ -30,6 +31,10 @@ def build_transformer_typer(
 ) -> Typer:
     """`name` is a Hugging Face encoder or its folder. Mixed precision applies only on a GPU."""
     import_extra("spacy_transformers", "transformers")
+    on_gpu = get_current_ops().device_type == "gpu"
+    if on_gpu:
+        # cuDNN plans its attention anew for each batch shape, which halves the speed of training.
+        torch.backends.cuda.enable_cudnn_sdp(False)
     transformer = registry.get("architectures", "spacy-transformers.Tok2VecTransformer.v3")(
         name=name,
         get_spans=_packed_spans,
@@ -37,8 +42,8 @@ def build_transformer_typer(
         tokenizer_config={"use_fast": True, "model_max_length": 512},
         transformer_config={"dtype": "float32"},
         pooling=reduce_mean(),
-        mixed_precision=mixed_precision and get_current_ops().device_type == "gpu",
-        grad_scaler_config={"init_scale": 4096},
+        mixed_precision=mixed_precision and on_gpu,
+        grad_scaler_config={"init_scale": 4096.0},
     )
     states: TokenStates = Model(
         "transformer_states",

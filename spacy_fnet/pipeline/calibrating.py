@@ -10,7 +10,6 @@ from spacy.training import Example
 from ..annotations import gold_mentions
 from ..errors import UserError
 from ..models.span_encoder import name_of
-from ..taxonomy.calibration import fit_weights
 from ..taxonomy.decoding import most_specific
 from ..taxonomy.label_evidence import fit_evidence
 from ..taxonomy.metrics import calibration_error
@@ -29,9 +28,7 @@ def calibrate(pipe: FineTypes, examples: Sequence[Example]) -> None:
     gold = tree.mask([_known(pipe, labels) for run in runs for labels in run[0].labels])
     scores = np.concatenate([run[1] for run in runs])
     probabilities = np.concatenate([run[2] for run in runs])
-    chosen = pipe.decoder.choose(tree, scores, probabilities, independent=interpreter.independent)
-    weights = fit_weights(tree, scores, probabilities, chosen, gold)
-    pipe.interpreter = replace(interpreter, calibration=weights.round(4).tolist())
+    pipe.interpreter = interpreter.calibrated(pipe.decoder, scores, probabilities, gold)
 
 
 def learn_labels(pipe: FineTypes, examples: Sequence[Example], ner: Language) -> int:

@@ -1,5 +1,6 @@
 """The `fine_types` component: it types spans that something else has found."""
 
+import random
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -190,6 +191,8 @@ class FineTypes(StoredTyper):
         )
         if self.model.has_ref("tok2vec"):
             set_dropout_rate(self.model, drop)
+        if examples and self.reminders:
+            examples += random.sample(self.reminders, min(len(examples), len(self.reminders)))
         gold = Gold.read(examples)
         vectors, backprop, loss = self._begin_update(gold)
         if any(gold.types):

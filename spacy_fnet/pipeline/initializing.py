@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..annotations import gold_mentions, is_partial
+from ..annotations import GOLD_KEY, gold_mentions, is_partial
 from ..corpus.hierarchy import read_hierarchy
 from ..corpus.shards import read_docs
 from ..errors import UserError
@@ -23,7 +23,7 @@ from ..taxonomy.interpreter import Interpreter
 from ..taxonomy.tree import TypeTree
 from .gold import NO_GOLD
 from .loading import find_typer, load_pipeline
-from .type_words import start_from_words
+from .type_words import start_labels, word_examples
 
 if TYPE_CHECKING:
     from .fine_types import FineTypes
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 # Label embeddings start from at most this many mentions of each set of types.
 SAMPLES_PER_TYPE = 16
 MAX_SAMPLES = 2000
+# A type with fewer mentions than this goes on learning from its words during training.
+FEW_MENTIONS = 16
 
 
 def initialize_typer(
@@ -50,7 +52,7 @@ def initialize_typer(
         counts, labels = TypeCounts.from_json(labels["counts"]), labels["types"]
     entries = [*pipe.pending.values(), *(read_hierarchy(hierarchy) if hierarchy else ())]
     paths = [*(labels or ()), *(entry.path for entry in entries), *counts.types]
-    pipe.pending = {}
+    pipe.pending, pipe.reminders = {}, []
 
     previous = _start_encoder(pipe, get_examples, nlp, start_from)
     layers = torch_layers(pipe.model)
@@ -69,8 +71,21 @@ def initialize_typer(
     tree = TypeTree(paths, counts)
     columns = rebuild_head(pipe.model, tree, previous)
     pipe.interpreter = Interpreter(tree, pipe.loss.scale, pipe.loss.independent)
-    if previous is not None or any(node.attrs.get("pretrained") for node in pipe.model.walk()):
-        start_from_words(pipe.model, pipe.vocab, pipe.interpreter, columns, entries, samples)
+    kept = [entry for entry in pipe.entries.values() if previous and entry.path in tree.index]
+    described = [entry for entry in entries if entry.description or entry.examples]
+    pipe.entries = {entry.path: entry for entry in [*kept, *described]}
+    # Words mean nothing to a new encoder, and a listener reads only its upstream's docs.
+    pretrained = previous is not None or any(n.attrs.get("pretrained") for n in pipe.model.walk())
+    rare = tree.sum_descendants(tree.frequencies(counts.mentions)[None])[0] < FEW_MENTIONS
+    if pretrained and not pipe.model.has_ref("tok2vec") and (previous or rare.mean() > 0.5):
+        made_up = word_examples(pipe.vocab, tree, pipe.entries.values())
+        real = [Example(doc, doc) for doc in samples]
+        start_labels(pipe.model, pipe.interpreter, columns, made_up + real)
+        pipe.reminders = [
+            example
+            for example in made_up
+            if rare[tree.index[example.reference.spans[GOLD_KEY][0].label_]]
+        ]
 
 
 def _survey(docs: Iterable[Doc]) -> tuple[TypeCounts, list[Doc]]:
@@ -121,7 +136,7 @@ def _transfer(pipe: "FineTypes", nlp: Language | None, source_nlp: Language) -> 
     if "paper_lstms" in torch_layers(pipe.model) or pipe.model.has_ref("tok2vec"):
         if not pipe.vocab.vectors.size:
             pipe.vocab.vectors = source_nlp.vocab.vectors
-    pipe.interpreter = source.interpreter
+    pipe.interpreter, pipe.entries = source.interpreter, source.entries
 
 
 def _shape(model: Typer) -> dict[str, Any]:

@@ -1,17 +1,18 @@
 """A component's weights and types: where they come from, and how they are saved."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from threading import RLock
 from typing import Any, Self
 
 import srsly
 from spacy.pipeline import TrainablePipe
+from spacy.training import Example
 from spacy.vocab import Vocab
 
 from .. import pretrained
-from ..corpus.hierarchy import TypeEntry
+from ..corpus.hierarchy import TypeEntry, read_hierarchy
 from ..errors import UserError
 from ..files import atomic_output
 from ..models.bundle import fits_bundle, load_bundle
@@ -20,7 +21,7 @@ from ..models.typer import Typer
 from ..taxonomy.interpreter import Interpreter
 from ..taxonomy.paths import as_path
 from ..taxonomy.tree import TypeTree
-from .type_words import start_from_words
+from .type_words import start_labels, word_examples
 
 FORMAT_VERSION = 1
 _LOADING = RLock()
@@ -36,6 +37,10 @@ class StoredTyper(TrainablePipe):
         self._interpreter: Interpreter | None = None
         # Types added while there are no weights yet.
         self.pending: dict[str, TypeEntry] = {}
+        # The words that describe the types, against which a later type is told apart.
+        self.entries: dict[str, TypeEntry] = {}
+        # Made-up examples that join each update, so that training keeps the types it rarely sees.
+        self.reminders: list[Example] = []
 
     @property
     def has_weights(self) -> bool:
@@ -73,11 +78,13 @@ class StoredTyper(TrainablePipe):
             if self._interpreter is None:
                 self._require_bundle()
                 self.use_bundle()
-                self.add_types(self.pending.values())
+                pending, self.pending = self.pending, {}
+                self.add_types(pending.values())
 
     def use_bundle(self) -> None:
         load_bundle(self.model, with_tagger=self.finds_mentions)
         self._interpreter = Interpreter.from_json(pretrained.read_description()["state"])
+        self.entries = {entry.path: entry for entry in read_hierarchy(pretrained.TYPES)}
 
     def add_label(self, label: str, description: str = "", examples: Iterable[str] = ()) -> int:
         """Add a type, which a description and example names make usable without training."""
@@ -94,8 +101,11 @@ class StoredTyper(TrainablePipe):
             tree = TypeTree([*old.labels, *(entry.path for entry in new)], old.counts)
             columns = rebuild_head(self.model, tree, old)
             self._interpreter = replace(self._interpreter, tree=tree)
-            if any(entry.description or entry.examples for entry in new):
-                start_from_words(self.model, self.vocab, self._interpreter, columns, new)
+            self.entries.update((entry.path, entry) for entry in new)
+            described = any(entry.description or entry.examples for entry in new)
+            if described and not self.model.has_ref("tok2vec"):
+                made_up = word_examples(self.vocab, tree, self.entries.values())
+                start_labels(self.model, self._interpreter, columns, made_up)
         return len(new)
 
     def _require_bundle(self) -> None:
@@ -115,12 +125,16 @@ class StoredTyper(TrainablePipe):
     def _state(self) -> dict[str, Any]:
         # Saving takes the bundled weights too, so a later release cannot change the answers.
         usable = self.has_weights or self.takes_bundle
-        return {"format": FORMAT_VERSION, "trained": self.interpreter.to_json() if usable else None}
+        trained = self.interpreter.to_json() if usable else None
+        words = [astuple(entry) for entry in (self.entries if usable else self.pending).values()]
+        return {"format": FORMAT_VERSION, "trained": trained, "words": words}
 
     def _restore(self, state: Any, weights: bytes) -> None:
         if state["format"] > FORMAT_VERSION:
             raise UserError(f"{self.name!r} was saved by a newer spacy-fnet. Upgrade to load it.")
-        self._interpreter = None
+        words = {path: TypeEntry(path, text, tuple(names)) for path, text, names in state["words"]}
+        self._interpreter, self.reminders = None, []
+        self.entries, self.pending = (words, {}) if state["trained"] else ({}, words)
         if state["trained"]:
             self.model.from_bytes(weights)
             self._interpreter = Interpreter.from_json(state["trained"])

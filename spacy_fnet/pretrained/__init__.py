@@ -9,6 +9,7 @@ import srsly
 FOLDER = Path(__file__).parent
 DESCRIPTION = "model.json"
 TOKENIZER = "tokenizer.json"
+TYPES = FOLDER / "types.txt"
 WEIGHTS = "weights.safetensors"
 
 

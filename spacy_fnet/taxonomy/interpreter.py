@@ -1,14 +1,14 @@
 """All that a trained model has besides its weights: what its scores mean."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .arrays import Floats
-from .calibration import UNCALIBRATED, confidence
+from .arrays import Bools, Floats
+from .calibration import UNCALIBRATED, confidence, fit_weights
 from .counts import TypeCounts
 from .decoding import Decoder
 from .label_evidence import Evidence, EvidenceTable
@@ -39,8 +39,19 @@ class Interpreter:
     ) -> list[dict[str, float]]:
         chosen = decoder.choose(self.tree, scores, probabilities, independent=self.independent)
         weights = np.array(self.calibration or [UNCALIBRATED])
-        calibrated = confidence(self.tree, weights, scores, probabilities, chosen)
+        calibrated = confidence(self.tree, weights, self._own(scores), probabilities, chosen)
         return decoder.read(self.tree, chosen, calibrated)
+
+    def calibrated(
+        self, decoder: Decoder, scores: Floats, probabilities: Floats, gold: Bools
+    ) -> "Interpreter":
+        chosen = decoder.choose(self.tree, scores, probabilities, independent=self.independent)
+        weights = fit_weights(self.tree, self._own(scores), probabilities, chosen, gold)
+        return replace(self, calibration=weights.round(4).tolist())
+
+    def _own(self, scores: Floats) -> Floats:
+        """A score that has meaning only beside its siblings' says nothing by itself."""
+        return scores if self.independent else np.zeros_like(scores)
 
     @cached_property
     def _evidence_table(self) -> EvidenceTable:
