@@ -1,6 +1,9 @@
 """`spacy-fnet annotate`: type the entities in raw text."""
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -88,7 +91,6 @@ def annotate(
     on_ray = ray or ray_address is not None
     destination = Destination(output, output_format and output_format.lstrip(".").lower(), on_ray)
     destination.check(files)
-    load_format(destination.format)
     if on_ray and (destination.is_stream or not all(file.is_file() for file in files)):
         raise UserError("Ray works from files to files. Name the input, and give --output.")
     if find_mentions and mentions_field:
@@ -97,11 +99,13 @@ def annotate(
         pipeline = str(Path(pipeline).resolve())
 
     # Only now, so that a mistake in the arguments doesn't wait for torch to load.
-    from ..jobs.job import Job
-    from ..jobs.worker import Worker
+    with _kept_for_good():
+        from ..jobs.job import Job
+        from ..jobs.worker import Worker
 
+        load_format(destination.format)
+        worker = Worker(Settings(pipeline, destination.format, mentions_field, find_mentions))
     options = ReadOptions(text_field, input_format, unit, Path.cwd())
-    worker = Worker(Settings(pipeline, destination.format, mentions_field, find_mentions))
     job = Job(files, options, worker, destination, workers, on_ray, ray_address, shard_size * 1e6)
     tally = job.run()
 
@@ -117,3 +121,15 @@ def annotate(
         place = "" if destination.is_stream else f" in {destination.rejected_file}"
         print(f"Set aside {tally.rejected:,} bad record(s){place}.", file=sys.stderr)
         raise typer.Exit(SOME_REJECTED)
+
+
+@contextmanager
+def _kept_for_good() -> Iterator[None]:
+    """Hide what the block loads from the garbage collector, which would spend a second of every
+    run walking it, and copy its pages into each forked worker."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -1,6 +1,5 @@
 """Running batches on this machine's cores."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -37,15 +36,10 @@ def usable_cores() -> int:
 def run_local(worker: Worker, batches: Iterator[Batch], processes: int) -> Iterator[Outcome]:
     """Yield the outcomes in the order of the batches."""
     first = list(islice(batches, processes))
-    # The garbage collector need never walk the pipeline, nor copy its pages in a forked process.
-    gc.freeze()
-    try:
-        if len(first) > 1:
-            yield from _run_in_pool(worker, chain(first, batches), len(first))
-        else:
-            yield from map(worker, chain(first, batches))
-    finally:
-        gc.unfreeze()
+    if len(first) > 1:
+        yield from _run_in_pool(worker, chain(first, batches), len(first))
+    else:
+        yield from map(worker, chain(first, batches))
 
 
 def _run_in_pool(worker: Worker, batches: Iterator[Batch], processes: int) -> Iterator[Outcome]:
