@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import spacy
 import srsly
 import typer
-from common import CORPORA, RUNS, corpus, evaluate, examples, row, run, train
+from common import CORPORA, ROOT, RUNS, corpus, evaluate, examples, row, run, train
 from paper import FIGER_STEPS, figer_splits
 from peers import spancat_strict, train_spancat
 
@@ -22,7 +22,7 @@ from spacy_fnet.annotations import GOLD_KEY, PARTIAL
 from spacy_fnet.corpus.shards import read_docs, write_docs
 from spacy_fnet.taxonomy.metrics import score_types
 
-MULTICONER_TYPES = Path(__file__).parent / "multiconer_types.txt"
+MULTICONER_TYPES = ROOT / "assets" / "multiconer_types.txt"
 SEEDS = (0, 1, 2)
 MODEL = "components.fine_types.model"
 SHORT = {

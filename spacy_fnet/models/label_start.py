@@ -12,7 +12,7 @@ from .torch_layer import shim_of
 from .typer import Typer
 
 # The penalty on a row's squared length, for mentions scaled to a mean squared length of 1.
-RIDGE = 0.01
+RIDGE = 0.03
 
 
 def rebuild_head(model: Typer, tree: TypeTree, previous: TypeTree | None) -> list[int]:

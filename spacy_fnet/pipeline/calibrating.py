@@ -16,9 +16,6 @@ from ..taxonomy.metrics import calibration_error
 from ..taxonomy.paths import with_ancestors
 from .fine_types import FineTypes
 
-# The model has read the same words as the NER, so the label is only partly news to it.
-LABEL_WEIGHT = 0.7
-
 
 def calibrate(pipe: FineTypes, examples: Sequence[Example]) -> None:
     interpreter, tree = pipe.interpreter, pipe.interpreter.tree
@@ -42,7 +39,7 @@ def learn_labels(pipe: FineTypes, examples: Sequence[Example], ner: Language) ->
                 labels.append(label)
                 types.append(_known(pipe, paths))
     tree = pipe.interpreter.tree
-    evidence = fit_evidence(tree, labels, tree.mask(types), LABEL_WEIGHT)
+    evidence = fit_evidence(tree, labels, tree.mask(types))
     pipe.interpreter = replace(pipe.interpreter, evidence=evidence)
     return len(labels)
 

@@ -133,9 +133,9 @@ def _transfer(pipe: "FineTypes", nlp: Language | None, source_nlp: Language) -> 
         pipe.model = source.model
         config = source_nlp.config.interpolate()["components"][source.name]
         nlp.get_pipe_config(pipe.name)["model"] = config["model"]
-    if "paper_lstms" in torch_layers(pipe.model) or pipe.model.has_ref("tok2vec"):
-        if not pipe.vocab.vectors.size:
-            pipe.vocab.vectors = source_nlp.vocab.vectors
+    may_read_vectors = "paper_lstms" in torch_layers(pipe.model) or pipe.model.has_ref("tok2vec")
+    if may_read_vectors and not pipe.vocab.vectors.size:
+        pipe.vocab.vectors = source_nlp.vocab.vectors
     pipe.interpreter, pipe.entries = source.interpreter, source.entries
 
 

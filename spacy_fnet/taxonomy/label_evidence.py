@@ -17,9 +17,12 @@ Evidence = dict[str, dict[str, float]]
 WIDER_LABELS = {"PER": ("PERSON",), "LOC": ("GPE", "LOC", "FAC")}
 # The number of mentions at which a type's own counts weigh as much as its parent's.
 SMOOTHING = 20.0
+# The model has read the same words as the NER, so the label is only partly news to it.
+TOP_WEIGHT = 0.7
+DEEPER_WEIGHT = 0.3
 
 
-def fit_evidence(tree: TypeTree, labels: Sequence[str], gold: Bools, weight: float) -> Evidence:
+def fit_evidence(tree: TypeTree, labels: Sequence[str], gold: Bools) -> Evidence:
     """`labels` holds an NER's label for each row of `gold`."""
     evidence = {}
     for label in sorted({*labels, *WIDER_LABELS}):
@@ -31,7 +34,9 @@ def fit_evidence(tree: TypeTree, labels: Sequence[str], gold: Bools, weight: flo
         for level in tree.levels:
             hits = gold[has_label, level].sum(axis=0) + SMOOTHING * rate[tree.parent[level]]
             rate[level] = hits / (gold[:, level].sum(axis=0) + SMOOTHING)
-        ratios = weight * np.log(rate[:-1] / rate[tree.parent])
+        ratios = np.where(tree.depth, DEEPER_WEIGHT, TOP_WEIGHT) * np.log(
+            rate[:-1] / rate[tree.parent]
+        )
         evidence[label] = dict(zip(tree.labels, ratios.round(2).tolist(), strict=True))
     return evidence
 

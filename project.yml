@@ -1,0 +1,119 @@
+title: spacy-fnet
+description: Train, evaluate and package a model of fine-grained entity types. See docs/training.md.
+
+vars:
+  # sample, fewnerd, multiconer-en, multiconer-de, multiconer-zh, figer, ontonotes, bbn,
+  # or a folder with your own train.*, dev.*, test.* and hierarchy.txt
+  corpus: sample
+  # The language of your own files.
+  lang: en
+  # A file in configs/, without .cfg. "auto" takes the one that suits the corpus.
+  config: auto
+  # Further options for `spacy train`.
+  overrides: ""
+  gpu_id: -1
+  name: fine_types_model
+  version: 0.1.0
+  # Raw text, for `induced`.
+  texts: assets/induction_sample.jsonl
+  # Further options for scripts/build_bundle.py, such as --extra and --texts.
+  bundle_options: ""
+
+directories: [corpus, training, metrics, packages]
+
+assets:
+  - dest: assets/downloads/fewnerd/train.parquet
+    url: https://huggingface.co/datasets/DFKI-SLT/few-nerd/resolve/205f3e9c9f3577ea2561d43f2f62dc249ab92d5b/supervised/train-00000-of-00001.parquet
+    description: Few-NERD (Ding et al., 2021), CC BY-SA 4.0
+  - dest: assets/downloads/fewnerd/dev.parquet
+    url: https://huggingface.co/datasets/DFKI-SLT/few-nerd/resolve/205f3e9c9f3577ea2561d43f2f62dc249ab92d5b/supervised/validation-00000-of-00001.parquet
+    description: Few-NERD (Ding et al., 2021), CC BY-SA 4.0
+  - dest: assets/downloads/fewnerd/test.parquet
+    url: https://huggingface.co/datasets/DFKI-SLT/few-nerd/resolve/205f3e9c9f3577ea2561d43f2f62dc249ab92d5b/supervised/test-00000-of-00001.parquet
+    description: Few-NERD (Ding et al., 2021), CC BY-SA 4.0
+  - dest: assets/downloads/multiconer/en_train.conll
+    url: https://huggingface.co/datasets/MultiCoNER/multiconer_v2/resolve/4be2d62c912977ee26ed14d2553a4fe17ca3d980/EN-English/en_train.conll
+    description: MultiCoNER 2 (Fetahu et al., 2023), CC BY 4.0
+  - dest: assets/downloads/multiconer/en_dev.conll
+    url: https://huggingface.co/datasets/MultiCoNER/multiconer_v2/resolve/4be2d62c912977ee26ed14d2553a4fe17ca3d980/EN-English/en_dev.conll
+    description: MultiCoNER 2 (Fetahu et al., 2023), CC BY 4.0
+  - dest: assets/downloads/multiconer/de_train.conll
+    url: https://huggingface.co/datasets/MultiCoNER/multiconer_v2/resolve/4be2d62c912977ee26ed14d2553a4fe17ca3d980/DE-German/de_train.conll
+    description: MultiCoNER 2 (Fetahu et al., 2023), CC BY 4.0
+  - dest: assets/downloads/multiconer/de_dev.conll
+    url: https://huggingface.co/datasets/MultiCoNER/multiconer_v2/resolve/4be2d62c912977ee26ed14d2553a4fe17ca3d980/DE-German/de_dev.conll
+    description: MultiCoNER 2 (Fetahu et al., 2023), CC BY 4.0
+  - dest: assets/downloads/multiconer/zh_train.conll
+    url: https://huggingface.co/datasets/MultiCoNER/multiconer_v2/resolve/4be2d62c912977ee26ed14d2553a4fe17ca3d980/ZH-Chinese/zh_train.conll
+    description: MultiCoNER 2 (Fetahu et al., 2023), CC BY 4.0
+  - dest: assets/downloads/multiconer/zh_dev.conll
+    url: https://huggingface.co/datasets/MultiCoNER/multiconer_v2/resolve/4be2d62c912977ee26ed14d2553a4fe17ca3d980/ZH-Chinese/zh_dev.conll
+    description: MultiCoNER 2 (Fetahu et al., 2023), CC BY 4.0
+  - dest: assets/downloads/figer
+    extra: true
+    description: train.json and test.json, by hand from https://github.com/INK-USC/AFET
+  - dest: assets/downloads/ontonotes
+    extra: true
+    description: train.json and test.json, by hand from https://github.com/INK-USC/AFET
+  - dest: assets/downloads/bbn
+    extra: true
+    description: train.json and test.json, by hand from https://github.com/INK-USC/AFET
+
+workflows:
+  train: [convert, fit]
+  all: [convert, fit, evaluate, package]
+  train-entities: [convert, fit-entities]
+  paper: [convert, paper-protocol]
+  bundle: [convert, build-bundle]
+
+commands:
+  - name: convert
+    help: Convert the corpus, and write the config that suits it
+    script:
+      - python scripts/prepare_corpus.py "${vars.corpus}" corpus/data --config ${vars.config} --lang ${vars.lang}
+    outputs: [corpus/data]
+    # The files that it reads depend on the corpus.
+    no_skip: true
+
+  - name: fit
+    help: Train the fine_types component, and calibrate it on the dev set
+    script:
+      - python -m spacy train corpus/data/config.cfg --output training --paths.train corpus/data/train.spacy --paths.dev corpus/data/dev.spacy --gpu-id ${vars.gpu_id} ${vars.overrides}
+      - python -m spacy_fnet calibrate training/model-best corpus/data/dev.spacy
+    deps: [corpus/data]
+    outputs: [training/model-best]
+
+  - name: fit-entities
+    help: Train a pipeline that also finds mentions, on a fully marked corpus
+    script:
+      - python -m spacy train corpus/data/config.cfg --output training --paths.train corpus/data/train.spacy --paths.dev corpus/data/dev.spacy --gpu-id ${vars.gpu_id} --components.fine_types.factory fine_entities ${vars.overrides}
+      - python -m spacy_fnet calibrate training/model-best corpus/data/dev.spacy
+    deps: [corpus/data]
+    outputs: [training/model-best]
+
+  - name: evaluate
+    help: Score the trained pipeline on the test set, and write a report
+    script:
+      - python -m spacy_fnet evaluate training/model-best corpus/data/test.spacy --train corpus/data/train.spacy --output metrics/test.json --html metrics/report.html
+    deps: [training/model-best, corpus/data]
+    outputs: [metrics/test.json, metrics/report.html]
+
+  - name: package
+    help: Make the trained pipeline an installable package
+    script:
+      - python -m spacy package training/model-best packages --name ${vars.name} --version ${vars.version} --force
+    deps: [training/model-best]
+    outputs_no_cache: [packages]
+
+  - name: paper-protocol
+    help: Five seeds of the 2017 model, AllC and NoM; test scores of the best of each on dev
+    script:
+      - python scripts/paper_protocol.py corpus/data training/paper metrics/paper.json --gpu-id ${vars.gpu_id} --paths.vectors en_core_web_lg ${vars.overrides}
+    deps: [corpus/data]
+    outputs: [metrics/paper.json]
+
+  - name: build-bundle
+    help: Rebuild the bundled model through a teacher. Use --vars.corpus fewnerd, and a GPU
+    script:
+      - python scripts/build_bundle.py corpus/data training/bundle --gpu-id ${vars.gpu_id} ${vars.bundle_options}
+    deps: [corpus/data]

@@ -1,0 +1,180 @@
+import pytest
+import spacy
+import toy
+from spacy.tokens import Span
+
+import spacy_fnet
+from spacy_fnet import pretrained
+from spacy_fnet.corpus.hierarchy import read_hierarchy
+from spacy_fnet.errors import UserError
+
+
+@pytest.fixture(scope="module")
+def pipe():
+    return spacy.blank("en").add_pipe("fine_types")
+
+
+@pytest.fixture(scope="module")
+def complete():
+    return spacy_fnet.load()
+
+
+def marked(text, label=""):
+    """A doc whose entities are the parts of `text` in square brackets."""
+    parts = text.replace("]", "[").split("[")
+    doc = spacy.blank("en")("".join(parts))
+    edges = [len("".join(parts[:end])) for end in range(1, len(parts))]
+    doc.ents = [
+        doc.char_span(a, b, label or "NAME") for a, b in zip(edges[::2], edges[1::2], strict=True)
+    ]
+    return doc
+
+
+def types(pipe, text, label=""):
+    return [ent._.fine_type for ent in pipe(marked(text, label)).ents]
+
+
+def test_one_line_behind_spacys_ner(en_core_web_sm, pipe):
+    doc = pipe(en_core_web_sm("Senator Amy Klobuchar spoke in Duluth on Monday."))
+    assert toy.types(doc) == {
+        "Amy Klobuchar": "/person/politician",
+        "Duluth": "/location/GPE",
+        "Monday": None,
+    }
+
+
+def test_weights_load_on_first_use_and_match_the_listed_types():
+    pipe = spacy.blank("en").add_pipe("fine_types")
+    assert {path for path in pipe.labels if path.count("/") == 2} == {
+        entry.path for entry in read_hierarchy(pretrained.TYPES)
+    }
+    assert not pipe.has_weights
+
+
+def test_another_language_is_refused():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("fine_types")
+    with pytest.raises(UserError, match="bundled model is English"):
+        nlp("Guten Tag")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "He studied law at [the University of Oxford].",
+        "He studied law at [the University of Oxford's] oldest college.",
+        "He studied law at the [University\r\n   of  Oxford].",
+        "HE STUDIED LAW AT THE [UNIVERSITY OF OXFORD]",
+        "he studied law at the [university of oxford] lol",
+    ],
+)
+def test_spans_as_an_ner_gives_them(pipe, text):
+    assert types(pipe, text) == ["/organization/education"]
+
+
+@pytest.mark.parametrize(
+    ("label", "top"),
+    [("PERSON", "/person"), ("PER", "/person"), ("GPE", "/location"), ("LOC", "/location")],
+)
+def test_the_upstream_label_settles_a_doubt(pipe, label, top):
+    assert types(pipe, "I like [Madison].", label)[0].startswith(top)
+
+
+def test_a_surname_gains_from_the_full_name_and_the_city_stays_apart(pipe):
+    assert types(pipe, "Later, [Klobuchar] had lunch.") == ["/person/other"]
+    text = "Senator [Amy Klobuchar] voted for the bill. Later, [Klobuchar] had lunch."
+    assert types(pipe, text) == ["/person/politician"] * 2
+    text = (
+        "President [George Washington] resigned. [Washington] went home. We flew to [Washington]."
+    )
+    assert types(pipe, text) == ["/person/politician", "/person/politician", "/location/GPE"]
+
+
+def test_a_users_types_replace_the_bundled_ones_for_good(tmp_path):
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("fine_types")
+    nlp.initialize(
+        lambda: toy.examples(
+            nlp,
+            {
+                "He played for Arsenal.": {"Arsenal": "/club"},
+                "It rained in Oslo.": {"Oslo": "/town"},
+            },
+        )
+    )
+    nlp.to_disk(tmp_path)
+    pipe = spacy.load(tmp_path).get_pipe("fine_types")
+    assert types(pipe, "She signed for [Real Madrid] after leaving [Nairobi].") == [
+        "/club",
+        "/town",
+    ]
+
+
+def test_types_from_words_alone(tmp_path):
+    (tmp_path / "types.txt").write_text(
+        "/thing/drink | a beverage | tea; lemonade\n/thing/illness | a disease | measles; asthma\n/place\n"
+    )
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("fine_types")
+    nlp.config["initialize"]["components"]["fine_types"] = {
+        "hierarchy": str(tmp_path / "types.txt")
+    }
+    optimizer = nlp.initialize()
+    text = "She caught [cholera] and then drank some [beer]."
+    assert types(pipe, text) == ["/thing/illness", "/thing/drink"]
+    # Training on one type must not wipe out those that have only words.
+    for _ in range(10):
+        nlp.update(toy.examples(nlp, {"We drove to Oslo.": {"Oslo": "/place"}}) * 8, sgd=optimizer)
+    assert types(pipe, text) == ["/thing/illness", "/thing/drink"]
+
+
+def test_a_described_type_joins_the_bundled_ones(pipe):
+    extended = spacy.blank("en").add_pipe("fine_types")
+    extended.add_label(
+        "/building/museum", "a museum or art gallery", ["British Museum", "Tate Gallery", "Prado"]
+    )
+    assert types(extended, "The vase is in the [National Museum of Kenya].") == ["/building/museum"]
+    text = "[Pele] flew from [Heathrow Airport] to [Lisbon], and stayed at the [Ritz Hotel]."
+    assert types(extended, text) == types(pipe, text)
+
+
+def test_load_finds_what_spacys_ner_cannot(complete):
+    doc = complete(
+        "The London-based\ndoctor treated Jean-Paul Sartre's malaria. It was a nice day."
+    )
+    assert [(ent.text, ent.label_) for ent in doc.ents] == [
+        ("London", "/location"),
+        ("Jean-Paul Sartre", "/person"),
+        ("malaria", "/other"),
+    ]
+    assert doc.ents[2]._.fine_type == "/other/disease"
+    assert [doc.ents for doc in complete.pipe(["", " ", "Thanks, that is all."])] == [(), (), ()]
+
+
+def test_load_keeps_entities_and_fills_the_gaps(complete):
+    doc = complete.make_doc("On Monday, Marie Curie left Warsaw for Paris.")
+    doc.ents = [Span(doc, 1, 2, "DATE"), Span(doc, 4, 5, "PERSON", kb_id="Q7186")]
+    for _ in range(2):
+        doc = complete(doc)
+        assert [(ent.text, ent.label_, ent.kb_id_, bool(ent._.fine_type)) for ent in doc.ents] == [
+            ("Monday", "DATE", "", False),
+            ("Curie", "PERSON", "Q7186", True),
+            ("Warsaw", "/location", "", True),
+            ("Paris", "/location", "", True),
+        ]
+
+
+def test_load_finds_every_mention_in_an_endless_sentence(complete):
+    doc = complete("and then she moved to New Zealand , " * 150)
+    assert [ent.text for ent in doc.ents] == ["New Zealand"] * 150
+
+
+def test_the_finder_learns_only_from_fully_marked_text():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fine_entities", config={"model": toy.MODELS["fast"]})
+    partial = toy.examples(nlp, {toy.TEXT: {"Duluth": "/location/city"}}) * 5
+    partial[0].reference.spans["fine_types"].attrs["partial"] = True
+    data = toy.examples(nlp) + partial
+    scores = toy.train(nlp, data, steps=60).evaluate(data)
+    assert scores["fine_ents_f"] == scores["fine_mentions_f"] == 1
+    assert toy.types(nlp(toy.TEXT)) == toy.SENTENCES[toy.TEXT]
