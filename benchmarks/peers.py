@@ -92,7 +92,7 @@ def main(data: Path, peers: list[str]) -> None:
         strict = spancat_strict(spacy.load(SPANCAT), corpus(data, "fewnerd/test"))
         print(f"spancat_singlelabel: strict {100 * strict:.1f}")
     if "ner" in peers:
-        train_ner(data, "ner")
+        train_ner(data, "ner", overrides={"training.max_steps": 4000})
     if "finders" in peers:
         # The same encoder and the same text under spaCy's `ner` and under our tagger.
         pieces = {

@@ -63,7 +63,7 @@ def main(corpus: str, output: Path, config: str = "auto", lang: str = "en") -> N
     train, dev, test = map(source.find, ("train", "dev", "test"))
     if train is None:
         sys.exit(
-            f"Error: {source.folder} has no file named {source.prefix}train.*. For a public corpus, "
+            f"Error: {source.folder} has no {source.prefix}train.* file. For a public corpus, "
             f"run `spacy project assets`. The corpus is a folder, or one of: {', '.join(SOURCES)}."
         )
     hierarchy = source.hierarchy or source.find("hierarchy")

@@ -84,8 +84,8 @@ def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Floa
     network = model.layers[0]
     word_pieces = _word_pieces(shim_of(network).notes["tokenizer"])
     pieces, cases, sizes = word_pieces.split(windows.orths, windows.docs[0].vocab.strings)
-    lengths = np.add.reduceat(sizes, np.cumsum(windows.lengths) - windows.lengths)
-    return network((pieces, cases, np.cumsum(sizes) - sizes, lengths), is_train)
+    lengths = np.add.reduceat(sizes, windows.lengths.cumsum() - windows.lengths)
+    return network((pieces, cases, sizes.cumsum() - sizes, lengths), is_train)
 
 
 def _embedding_table(source: str) -> torch.Tensor:

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from thinc.types import Floats2d
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..layers.losses import Targets
 from ..layers.losses.softmax import end_log_probabilities
@@ -13,6 +14,8 @@ from .typer import Typer
 
 # The penalty on a row's squared length, for mentions scaled to a mean squared length of 1.
 RIDGE = 0.03
+# Where a score's sign has a meaning, so much of the fit goes to getting that right.
+SIGN_WEIGHT = 0.3
 
 
 def rebuild_head(model: Typer, tree: TypeTree, previous: TypeTree | None) -> list[int]:
@@ -70,6 +73,11 @@ def fit_rows(
         solver.zero_grad()
         logits = start.index_add(1, free, features @ rows.T + bias)
         loss = -(shares * end_log_probabilities(logits, tree)).sum()
+        if interpreter.independent:
+            errors = binary_cross_entropy_with_logits(
+                logits, targets.gold.float(), reduction="none"
+            )
+            loss = loss + SIGN_WEIGHT * (errors.sum(dim=1) * shares.sum(dim=1)).sum()
         loss = loss + RIDGE * (rows.square().sum() + bias.square().sum()) / 2
         loss.backward()
         return loss

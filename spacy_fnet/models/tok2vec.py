@@ -43,9 +43,8 @@ def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Floa
     ops = model.ops
     outputs, backprop_docs = model.layers[0](list(windows.docs), is_train)
     width = model.get_dim("nO")
-    tokens = ops.xp.concatenate(
-        [ops.asarray(output).reshape(len(output), width) for output in outputs]
-    )
+    pairs = zip(windows.docs, outputs, strict=True)
+    tokens = ops.xp.concatenate([ops.asarray(rows).reshape(len(doc), width) for doc, rows in pairs])
     states = tokens[windows.tokens]
     if not is_train:
         _require_states(windows, ops.to_numpy(states[windows.mentions[:, 1]].any(axis=1)))

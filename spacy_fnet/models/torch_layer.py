@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,8 @@ import safetensors.torch
 import srsly
 import torch
 from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, torch2xp
+
+from .one_sentence import predict_small
 
 # A forked child that uses its parent's thread pool hangs, as under `n_process=2`.
 if hasattr(os, "register_at_fork"):
@@ -68,7 +71,8 @@ class ModuleShim(PyTorchShim):
     def to_device(self, device_type: str, device_id: int) -> None:
         self._device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
         if self._model is not None:
-            self._model.to(self._device)
+            # A new module, since NumPy views of the old one's weights would go stale.
+            self._model = deepcopy(self._model).to(self._device)
 
     def to_bytes(self) -> bytes:
         if self._model is None:
@@ -113,6 +117,9 @@ def no_gradient(gradient: Any) -> None:
 
 def _forward(model: Model, arrays: tuple[Any, ...], is_train: bool) -> tuple[Any, Callable]:
     shim = shim_of(model)
+    on_cpu = shim.device.type == "cpu"
+    if on_cpu and not is_train and (small := predict_small(shim.module, arrays)) is not None:
+        return small, no_gradient
     inputs = [torch.as_tensor(array, device=shim.device) for array in arrays]
     if shim.module.training != is_train:
         shim.module.train(is_train)

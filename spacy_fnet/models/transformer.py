@@ -63,12 +63,11 @@ def sentence_windows(docs: Iterable[Doc]) -> list[list[Span]]:
     for doc in docs:
         windows = find_windows(Mentions([doc], [[]]), everywhere=True)
         closings = np.cumsum(windows.lengths)
-        bounds = zip(
-            windows.tokens[closings - windows.lengths], windows.tokens[closings - 1], strict=True
-        )
-        spans.append(
-            [part for first, last in sorted(bounds) for part in _fit(doc[first : last + 1])]
-        )
+        starts = np.sort(windows.tokens[closings - windows.lengths])
+        # spacy-transformers loses its place unless whitespace between the windows is covered too.
+        ends = np.maximum(np.sort(windows.tokens[closings - 1]) + 1, [*starts[1:], len(doc)])
+        bounds = zip([0, *starts[1:]], ends if len(starts) else [len(doc)], strict=True)
+        spans.append([part for start, end in bounds if end for part in _fit(doc[start:end])])
     return spans
 
 

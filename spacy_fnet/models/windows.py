@@ -32,15 +32,19 @@ class Mentions(NamedTuple):
     offsets: Sequence[Sequence[tuple[int, int]]]
 
     @property
-    def doc_starts(self) -> Ints:
+    def doc_starts(self) -> list[int]:
         """Where each doc starts among the batch's tokens, and where the last one ends."""
-        return np.cumsum([0, *map(len, self.docs)])
+        return list(accumulate(map(len, self.docs), initial=0))
 
     def bounds(self) -> Ints:
         """Each mention's start and end among the batch's tokens."""
-        flat = np.array([pair for pairs in self.offsets for pair in pairs], dtype=np.int64)
-        shifts = np.repeat(self.doc_starts[:-1], [len(pairs) for pairs in self.offsets])
-        return flat.reshape(-1, 2) + shifts[:, None]
+        flat = [
+            shift + edge
+            for shift, pairs in zip(self.doc_starts, self.offsets, strict=False)
+            for pair in pairs
+            for edge in pair
+        ]
+        return np.array(flat, dtype=np.int64).reshape(-1, 2)
 
     def by_doc(self, rows: Any) -> list[Any]:
         """A list or array with a row for each mention, cut into one for each doc."""
@@ -62,6 +66,9 @@ class Windows:
 
     def chunks(self, budget: int, *, max_padding: float = 0.3) -> Iterator["Windows"]:
         """Runs of windows of similar length, each within `budget` tokens once padded."""
+        if len(self.lengths) == 1:
+            yield self
+            return
         first = row = 0
         while first < len(self.lengths):
             longest = self.lengths[first]
@@ -69,9 +76,6 @@ class Windows:
             # Padding is waste, but so is a call on very little.
             similar = int((run > (1 - max_padding) * longest).sum())
             count = max(similar, min(len(run), budget // 8 // longest))
-            if count == len(self.lengths):
-                yield self
-                return
             rows = slice(row, row + run[:count].sum())
             own = slice(*np.searchsorted(self.mentions[:, 0], [first, first + count]))
             yield Windows(
@@ -91,6 +95,10 @@ def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
     attributes = [ORTH, IS_SPACE, SENT_START, LENGTH]
     table = np.concatenate([doc.to_array(attributes).reshape(-1, 4) for doc in batch.docs])
     bounds, keep = batch.bounds(), table[:, 1] == 0
+    sentence_starts = _sentence_starts(batch, table)
+    if 0 < len(table) <= CORE and len(bounds) and keep.all() and not sentence_starts[1:].any():
+        return _one_window(batch, table[:, 0], bounds)
+
     starts, ends = np.searchsorted(np.flatnonzero(keep), bounds.T)
     if (starts == ends).any():
         # A mention of nothing but whitespace still needs a token.
@@ -98,7 +106,7 @@ def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
         starts, ends = np.searchsorted(np.flatnonzero(keep), bounds.T)
     tokens = np.flatnonzero(keep)
 
-    sentence_of = np.cumsum(_sentence_starts(batch, table))[tokens]
+    sentence_of = np.cumsum(sentence_starts)[tokens]
     _, openings, sizes = np.unique(sentence_of, return_index=True, return_counts=True)
     parts = -(-sizes // CORE)
     part = ranges(np.zeros_like(parts), parts)
@@ -124,15 +132,26 @@ def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
     return Windows(batch.docs, tokens, table[tokens, 0], lengths, cores, mentions[order], order)
 
 
+def _one_window(batch: Mentions, orths: Ints, bounds: Ints) -> Windows:
+    """A lone sentence, which `nlp(text)` often gets, needs none of the cutting."""
+    size, mentions = len(orths), np.zeros((len(bounds), 3), dtype=np.int64)
+    mentions[:, 1:] = bounds
+    lengths, cores = np.array([size]), np.array([[0, size]])
+    return Windows(
+        batch.docs, np.arange(size), orths, lengths, cores, mentions, np.arange(len(bounds))
+    )
+
+
 def _sentence_starts(batch: Mentions, table: Ints) -> Bools:
     """The docs' own marks and, where there are none, a guess from punctuation and blank lines."""
     orths, is_space, marks, lengths = table.T
-    ends = (orths[:, None] == OTHER_STOPS).any(axis=1)
-    ends[1:] |= (orths[1:] == FULL_STOP) & (lengths[:-1] > ABBREVIATION)
-    strings = batch.docs[0].vocab.strings
-    gaps = np.flatnonzero((is_space == 1) & (lengths > 1))
-    ends[gaps] = [strings[orth].count("\n") > 1 for orth in orths[gaps].tolist()]
-    starts = np.append(marks == 1, True)
-    starts[1:-1] |= ends[:-1] & (marks[1:] == 0)
-    starts[batch.doc_starts] = True
-    return starts[:-1]
+    starts = marks == 1
+    if not marks.all():
+        ends = (orths[:, None] == OTHER_STOPS).any(axis=1)
+        ends[1:] |= (orths[1:] == FULL_STOP) & (lengths[:-1] > ABBREVIATION)
+        strings = batch.docs[0].vocab.strings
+        gaps = np.flatnonzero((is_space == 1) & (lengths > 1))
+        ends[gaps] = [strings[orth].count("\n") > 1 for orth in orths[gaps].tolist()]
+        starts[1:] |= ends[:-1] & (marks[1:] == 0)
+    starts[[start for start in batch.doc_starts if start < len(starts)]] = True
+    return starts

@@ -8,7 +8,7 @@ from spacy.strings import StringStore
 from tokenizers import Tokenizer
 
 from ..layers.pieces import LOWER, TITLE, UNCASED, UPPER
-from ..taxonomy.arrays import Ints, ranges
+from ..taxonomy.arrays import Ints
 
 # Text that the vocabulary lacks, such as most Chinese, is hashed into this many further rows.
 SPARE_ROWS = 1024
@@ -41,19 +41,16 @@ class WordPieces:
 
     def split(self, orths: Ints, strings: StringStore) -> tuple[Ints, Ints, Ints]:
         """The tokens' pieces, the letter case of each, and how many each token has."""
-        distinct, which = np.unique(orths, return_inverse=True)
-        keys = distinct.tolist()
+        keys = orths.tolist()
         if len(self._cache) > CACHE_SIZE:
             self._cache = {}
         # Held locally, since another thread may replace it.
         cache = self._cache
-        if new := [key for key in keys if key not in cache]:
+        if new := set(keys).difference(cache):
             cache.update(zip(new, self._encode([strings[key] for key in new]), strict=True))
         found = [cache[key] for key in keys]
-        sizes = np.fromiter(map(len, found), dtype=np.int64, count=len(found))
         codes = np.fromiter(chain.from_iterable(found), dtype=np.int64)
-        codes = codes[ranges((np.cumsum(sizes) - sizes)[which], sizes[which])]
-        return codes >> 2, codes & 3, sizes[which]
+        return codes >> 2, codes & 3, np.fromiter(map(len, found), dtype=np.int64)
 
     def _encode(self, tokens: list[str]) -> list[tuple[int, ...]]:
         texts = [plain_text(token) for token in tokens]

@@ -58,7 +58,7 @@ class FineEntities(FineTypes):
         given = sum(map(len, spans))
         rows = batch.by_doc(list(range(given)))
 
-        starts = batch.doc_starts
+        starts = np.array(batch.doc_starts)
         taken = bytearray(np.concatenate([doc.to_array("ENT_TYPE") != 0 for doc in docs]))
         for start, end in bounds[:given].tolist():
             taken[start:end] = b"\1" * (end - start)

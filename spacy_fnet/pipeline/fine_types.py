@@ -37,6 +37,7 @@ Typed = list[tuple[Span, Types]]
 
 # Docs go through the model in runs of about this many tokens, whatever the batch size.
 RUN_TOKENS = 20_000
+MIN_REMINDERS = 48
 
 
 class GoldResult(NamedTuple):
@@ -192,7 +193,8 @@ class FineTypes(StoredTyper):
         if self.model.has_ref("tok2vec"):
             set_dropout_rate(self.model, drop)
         if examples and self.reminders:
-            examples += random.sample(self.reminders, min(len(examples), len(self.reminders)))
+            count = min(max(len(examples), MIN_REMINDERS), len(self.reminders))
+            examples += random.sample(self.reminders, count)
         gold = Gold.read(examples)
         vectors, backprop, loss = self._begin_update(gold)
         if any(gold.types):

@@ -104,8 +104,8 @@ class StoredTyper(TrainablePipe):
             self.entries.update((entry.path, entry) for entry in new)
             described = any(entry.description or entry.examples for entry in new)
             if described and not self.model.has_ref("tok2vec"):
-                made_up = word_examples(self.vocab, tree, self.entries.values())
-                start_labels(self.model, self._interpreter, columns, made_up)
+                self.reminders = word_examples(self.vocab, tree, self.entries.values())
+                start_labels(self.model, self._interpreter, columns, self.reminders)
         return len(new)
 
     def _require_bundle(self) -> None:

@@ -43,7 +43,7 @@ def fit_weights(
 
 def _features(probability: Floats, score: Floats) -> Floats:
     probability = probability.clip(1e-6, 1 - 1e-6)
-    return np.stack([np.log(probability / (1 - probability)), score, np.ones(len(score))], axis=1)
+    return np.array([np.log(probability / (1 - probability)), score, np.ones(len(score))]).T
 
 
 def _sigmoid(logits: Floats) -> Floats:

@@ -41,6 +41,8 @@ class Decoder:
 
         if self.threshold is not None:
             descend = (scores > self.threshold) | (tree.parent < 0)
+        elif not tree.family_can_stop.any():
+            descend = np.ones_like(chosen)
         else:
             stop = tree.end_probabilities(probabilities)[:, tree.parent]
             descend = (probabilities > stop) | ~tree.family_can_stop[tree.family]

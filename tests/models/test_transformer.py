@@ -53,7 +53,9 @@ def nlp(request, encoder):
 
 
 @pytest.mark.parametrize(
-    "before", ["", "Nothing happened that day. " * 200, "x" * 10_000 + " . "], ids=len
+    "before",
+    ["", "\n\n Hello there.\n\n", "Nothing happened that day. " * 200, "x" * 10_000 + " . "],
+    ids=len,
 )
 def test_a_late_mention_is_typed_as_an_early_one(nlp, before):
     assert toy.types(nlp(before + toy.TEXT)) == toy.SENTENCES[toy.TEXT]
@@ -72,7 +74,9 @@ def test_every_place_in_an_endless_sentence_is_read(nlp):
 
 def test_empty_docs_and_batches_agree(nlp):
     texts = ["", " ", *toy.SENTENCES]
-    assert [toy.types(doc) for doc in nlp.pipe(texts)] == [{}, {}, *toy.SENTENCES.values()]
+    for text, doc in zip(texts, nlp.pipe(texts), strict=True):
+        for ent, alone in zip(doc.ents, nlp(text).ents, strict=True):
+            assert ent._.fine_type_scores == pytest.approx(alone._.fine_type_scores, abs=1e-4)
 
 
 def test_a_saved_pipeline_does_not_need_its_encoders_source(encoder, tmp_path):

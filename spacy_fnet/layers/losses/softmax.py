@@ -54,7 +54,7 @@ def end_log_probabilities(scores: Tensor, tree: TypeTree) -> Tensor:
         torch.as_tensor(array, device=scores.device)
         for array in (tree.family, tree.parent, tree.family_parent, tree.family_can_stop)
     )
-    stop = torch.where(can_stop, 0.0, -torch.inf).expand(len(scores), -1)
+    stop = torch.where(can_stop, 0.0, -torch.inf).to(scores).expand(len(scores), -1)
     peak = stop.scatter_reduce(1, family.expand_as(scores), scores.detach(), "amax")
     totals = (stop - peak).exp().index_add(1, family, (scores - peak[:, family]).exp()).log() + peak
     given_parent = scores - totals[:, family]
