@@ -64,6 +64,7 @@ workflows:
   all: [convert, fit, evaluate, package]
   train-entities: [convert, fit-entities]
   paper: [convert, paper-protocol]
+  induced: [induce, fit-induced]
   bundle: [convert, build-bundle]
 
 commands:
@@ -111,6 +112,21 @@ commands:
       - python scripts/paper_protocol.py corpus/data training/paper metrics/paper.json --gpu-id ${vars.gpu_id} --paths.vectors en_core_web_lg ${vars.overrides}
     deps: [corpus/data]
     outputs: [metrics/paper.json]
+
+  - name: induce
+    help: Learn types from raw text, and label that text with them
+    script:
+      - python -m spacy_fnet induce "${vars.texts}" training/induced --sentences
+      - python -m spacy_fnet label training/induced/sentences.jsonl training/induced/gazetteer.csv corpus/induced/train.spacy --dev corpus/induced/dev.spacy
+    outputs: [corpus/induced]
+    no_skip: true
+
+  - name: fit-induced
+    help: Train the fine_types component on the induced types, briefly, before it learns the names by heart
+    script:
+      - python -m spacy train configs/transfer.cfg --output training --paths.train corpus/induced/train.spacy --paths.dev corpus/induced/dev.spacy --training.max_steps 400 --training.eval_frequency 100 --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: [corpus/induced]
+    outputs: [training/model-best]
 
   - name: build-bundle
     help: Rebuild the bundled model through a teacher. Use --vars.corpus fewnerd, and a GPU

@@ -10,11 +10,11 @@ import torch
 from safetensors import safe_open
 from spacy.util import registry
 from thinc.api import Model
-from thinc.types import Floats2d
 
 from .. import pretrained
 from ..errors import UserError
 from ..layers.pieces import PieceLSTM, reduce_table
+from ..taxonomy.arrays import Rows
 from .span_encoder import TokenStates, build_span_encoder
 from .torch_layer import shim_of, torch_layer
 from .typer import Typer, build_typer
@@ -80,7 +80,7 @@ def _init(model: TokenStates, X: Any = None, Y: Any = None) -> None:
             table[: len(reduced), : reduced.shape[1]] = reduced
 
 
-def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Floats2d, Callable]:
+def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Rows, Callable]:
     network = model.layers[0]
     word_pieces = _word_pieces(shim_of(network).notes["tokenizer"])
     pieces, cases, sizes = word_pieces.split(windows.orths, windows.docs[0].vocab.strings)

@@ -8,13 +8,12 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
-from thinc.types import Floats2d
 
-from ..taxonomy.arrays import ranges
+from ..taxonomy.arrays import Rows, ranges
 from .fast import TOKEN_BUDGET, build_piece_states
 from .windows import Mentions, find_windows
 
-Tok2Vec = Model[list[Doc], list[Floats2d]]
+Tok2Vec = Model[list[Doc], list[Rows]]
 
 
 @registry.architectures("spacy_fnet.FastTok2Vec.v1")
@@ -36,9 +35,9 @@ def _init(model: Tok2Vec, X: Any = None, Y: Any = None) -> None:
     model.layers[0].initialize()
 
 
-def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Rows], Callable]:
     ops, batch = model.ops, Mentions(docs, [[] for _ in docs])
-    vectors = ops.alloc2f(batch.doc_starts[-1], model.get_dim("nO"))
+    vectors: Rows = ops.alloc2f(batch.doc_starts[-1], model.get_dim("nO"))
     callbacks = []
     for chunk in find_windows(batch, everywhere=True).chunks(TOKEN_BUDGET) if docs else ():
         states, backprop = model.layers[0](chunk, is_train)
@@ -46,10 +45,10 @@ def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Floa
         vectors[chunk.tokens[rows]] = states[rows]
         callbacks.append((chunk, rows, backprop))
 
-    def backprop_chunks(gradients: list[Floats2d]) -> None:
+    def backprop_chunks(gradients: list[Rows]) -> None:
         by_token = ops.xp.concatenate(gradients)
         for chunk, rows, backprop in callbacks:
-            gradient = ops.alloc2f(len(chunk.tokens), by_token.shape[1])
+            gradient: Rows = ops.alloc2f(len(chunk.tokens), by_token.shape[1])
             gradient[rows] = by_token[chunk.tokens[rows]]
             backprop(gradient)
 

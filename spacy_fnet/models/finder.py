@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-from thinc.types import Floats2d
 
 from ..layers.tagger import TAGS
-from ..taxonomy.arrays import Floats, Ints
+from ..taxonomy.arrays import Floats, Ints, Rows
 from .span_encoder import chunk_states, pool
 from .typer import Encoder
 from .windows import Mentions, Windows, find_windows
@@ -16,12 +15,12 @@ UNKNOWN_TAG = -1
 _LETTERS = np.frombuffer(TAGS.encode(), dtype=np.uint8)
 
 
-def find_and_encode(encoder: Encoder, batch: Mentions) -> tuple[Ints, Floats2d]:
+def find_and_encode(encoder: Encoder, batch: Mentions) -> tuple[Ints, Rows]:
     """The batch's own mentions and then those found, which may overlap any others: their bounds
     among the batch's tokens, and their vectors.
     """
-    ops, given = encoder.ops, batch.bounds()
-    bounds, vectors = [given], [ops.alloc2f(len(given), encoder.get_dim("nO"))]
+    ops, bounds = encoder.ops, [batch.bounds()]
+    vectors: list[Rows] = [ops.alloc2f(len(bounds[0]), encoder.get_dim("nO"))]
     for chunk, states in chunk_states(encoder, find_windows(batch, everywhere=True)):
         tags = encoder.get_ref("tagger").predict((states, chunk.lengths))
         found = _decode(chunk, ops.to_numpy(tags))
@@ -34,13 +33,13 @@ def find_and_encode(encoder: Encoder, batch: Mentions) -> tuple[Ints, Floats2d]:
 
 def begin_joint_update(
     encoder: Encoder, batch: Mentions, complete: list[bool]
-) -> tuple[Floats2d, Callable, float]:
+) -> tuple[Rows, Callable, float]:
     """The mentions' vectors, their callback, and the tagger's loss, whose gradient that callback
     adds. The tagger learns only from the docs that are `complete`.
     """
     ops, windows = encoder.ops, find_windows(batch, everywhere=True)
     states, backprop_states = encoder.get_ref("states").begin_update(windows)
-    vectors = ops.alloc2f(len(windows.order), encoder.get_dim("nO"))
+    vectors: Rows = ops.alloc2f(len(windows.order), encoder.get_dim("nO"))
     vectors[windows.order], backprop_pool = pool(encoder, windows, states, windows.mentions, True)
 
     gold = _gold_tags(batch, complete)[windows.tokens]
@@ -49,7 +48,7 @@ def begin_joint_update(
     gradient = ops.asarray2f(-targets.astype(np.float32))
     tags, backprop_tags = encoder.get_ref("tagger").begin_update((states, windows.lengths))
 
-    def backprop(d_vectors: Floats2d) -> None:
+    def backprop(d_vectors: Rows) -> None:
         backprop_states(backprop_pool(d_vectors[windows.order]) + backprop_tags(gradient))
 
     return vectors, backprop, float((tags * gradient).sum())

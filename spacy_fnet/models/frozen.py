@@ -3,8 +3,8 @@
 from hashlib import blake2b
 
 from spacy.attrs import ORTH, SENT_START, SPACY
-from thinc.types import Floats2d
 
+from ..taxonomy.arrays import Rows
 from .typer import Encoder
 from .windows import Mentions
 
@@ -15,10 +15,10 @@ class EncodingCache:
     """Past its limit, further mentions are encoded each time."""
 
     def __init__(self) -> None:
-        self._vectors: dict[bytes, Floats2d] = {}
+        self._vectors: dict[bytes, Rows] = {}
         self._size = 0
 
-    def encode(self, encoder: Encoder, batch: Mentions) -> Floats2d:
+    def encode(self, encoder: Encoder, batch: Mentions) -> Rows:
         keys = [
             blake2b(
                 doc.to_array([ORTH, SPACY, SENT_START]).tobytes() + repr(offsets).encode()
@@ -30,7 +30,7 @@ class EncodingCache:
             for index, key in enumerate(keys)
             if batch.offsets[index] and key not in self._vectors
         }
-        found: dict[bytes, Floats2d] = {}
+        found: dict[bytes, Rows] = {}
         if new:
             missing = Mentions(*([column[index] for index in new.values()] for column in batch))  # type: ignore[arg-type]
             found = dict(zip(new, missing.by_doc(encoder.predict(missing)), strict=True))

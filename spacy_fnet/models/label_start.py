@@ -2,11 +2,11 @@
 
 import numpy as np
 import torch
-from thinc.types import Floats2d
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..layers.losses import Targets
 from ..layers.losses.softmax import end_log_probabilities
+from ..taxonomy.arrays import Rows
 from ..taxonomy.interpreter import Interpreter
 from ..taxonomy.tree import TypeTree
 from .torch_layer import shim_of
@@ -45,7 +45,7 @@ def rebuild_head(model: Typer, tree: TypeTree, previous: TypeTree | None) -> lis
 
 
 def fit_rows(
-    model: Typer, interpreter: Interpreter, columns: list[int], vectors: Floats2d, targets: Targets
+    model: Typer, interpreter: Interpreter, columns: list[int], vectors: Rows, targets: Targets
 ) -> None:
     """Move the rows in `columns` by a penalised logistic regression. The others stay as they are.
 

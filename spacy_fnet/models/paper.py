@@ -7,11 +7,10 @@ import numpy as np
 from spacy.util import registry
 from spacy.vocab import Vocab
 from thinc.api import Model, to_numpy
-from thinc.types import Floats2d
 
 from ..errors import UserError
 from ..layers.paper import PaperEncoder
-from ..taxonomy.arrays import Ints
+from ..taxonomy.arrays import Ints, Rows
 from .torch_layer import no_gradient, shim_of, torch_layer
 from .typer import Encoder, Typer, build_typer
 from .windows import Mentions, Windows, find_windows
@@ -53,16 +52,16 @@ def _init(model: Encoder, X: Mentions, Y: Any = None) -> None:
     model.set_dim("nO", module.output_width)
 
 
-def _forward(model: Encoder, batch: Mentions, is_train: bool) -> tuple[Floats2d, Callable]:
+def _forward(model: Encoder, batch: Mentions, is_train: bool) -> tuple[Rows, Callable]:
     windows = find_windows(batch)
     network = model.layers[0]
-    vectors = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
+    vectors: Rows = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
     callbacks = []
     for chunk in windows.chunks(TOKEN_BUDGET, max_padding=1.0):
         vectors[chunk.order], backprop = network(network_inputs(model, chunk), is_train)
         callbacks.append((chunk.order, backprop))
 
-    def backprop_chunks(gradient: Floats2d) -> None:
+    def backprop_chunks(gradient: Rows) -> None:
         for order, backprop in callbacks:
             backprop(gradient[order])
 

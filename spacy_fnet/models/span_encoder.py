@@ -10,16 +10,15 @@ import numpy as np
 from spacy.strings import get_string_id
 from spacy.tokens import Span
 from thinc.api import Model
-from thinc.types import Floats2d
 
 from ..layers.pooling import MentionPooler
 from ..layers.tagger import MentionTagger
-from ..taxonomy.arrays import Ints
+from ..taxonomy.arrays import Ints, Rows
 from .torch_layer import no_gradient, shim_of, torch_layer
 from .typer import Encoder
 from .windows import Mentions, Windows, find_windows
 
-TokenStates = Model[Windows, Floats2d]
+TokenStates = Model[Windows, Rows]
 
 # spaCy's NER takes these into a span, and most typed corpora do not. They are read as context.
 LEADING = ("the", "The", "THE", '"', "“", "'", "‘")
@@ -52,7 +51,7 @@ def build_span_encoder(
     )
 
 
-def chunk_states(model: Encoder, windows: Windows) -> Iterator[tuple[Windows, Floats2d]]:
+def chunk_states(model: Encoder, windows: Windows) -> Iterator[tuple[Windows, Rows]]:
     """Token states for prediction, a bounded chunk at a time."""
     states = model.get_ref("states")
     budget = states.attrs["budget"]
@@ -63,8 +62,8 @@ def chunk_states(model: Encoder, windows: Windows) -> Iterator[tuple[Windows, Fl
 
 
 def pool(
-    model: Encoder, windows: Windows, states: Floats2d, mentions: Ints, is_train: bool = False
-) -> tuple[Floats2d, Callable]:
+    model: Encoder, windows: Windows, states: Rows, mentions: Ints, is_train: bool = False
+) -> tuple[Rows, Callable]:
     if not len(mentions):
         return model.ops.alloc2f(0, model.get_dim("nO")), lambda _: model.ops.alloc2f(*states.shape)
     mentions = mentions.copy()
@@ -89,9 +88,9 @@ def _init(model: Encoder, X: Mentions, Y: Any = None) -> None:
     model.set_dim("nO", pooler.output_width)
 
 
-def _forward(model: Encoder, batch: Mentions, is_train: bool) -> tuple[Floats2d, Callable]:
+def _forward(model: Encoder, batch: Mentions, is_train: bool) -> tuple[Rows, Callable]:
     windows = find_windows(batch)
-    vectors = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
+    vectors: Rows = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
     if not is_train:
         for chunk, states in chunk_states(model, windows):
             vectors[chunk.order] = pool(model, chunk, states, chunk.mentions)[0]

@@ -7,9 +7,9 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
-from thinc.types import Floats2d
 
 from ..errors import UserError
+from ..taxonomy.arrays import Rows
 from .span_encoder import TokenStates, build_span_encoder
 from .typer import Typer, build_typer
 from .windows import Windows
@@ -17,7 +17,7 @@ from .windows import Windows
 
 @registry.architectures("spacy_fnet.Tok2VecTyper.v1")
 def build_tok2vec_typer(
-    tok2vec: Model[list[Doc], list[Floats2d]], hidden_width: int = 256, dropout: float = 0.15
+    tok2vec: Model[list[Doc], list[Rows]], hidden_width: int = 256, dropout: float = 0.15
 ) -> Typer:
     states: TokenStates = Model(
         "tok2vec_states",
@@ -39,8 +39,8 @@ def _init(model: TokenStates, X: Windows, Y: Any = None) -> None:
     model.set_dim("nO", tok2vec.predict(list(X.docs))[0].shape[1])
 
 
-def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Floats2d, Callable]:
-    ops = model.ops
+def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Rows, Callable]:
+    ops: Any = model.ops
     outputs, backprop_docs = model.layers[0](list(windows.docs), is_train)
     width = model.get_dim("nO")
     pairs = zip(windows.docs, outputs, strict=True)
@@ -49,7 +49,7 @@ def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Floa
     if not is_train:
         _require_states(windows, ops.to_numpy(states[windows.mentions[:, 1]].any(axis=1)))
 
-    def backprop(gradient: Floats2d) -> None:
+    def backprop(gradient: Rows) -> None:
         totals = ops.alloc2f(*tokens.shape)
         if len(gradient):
             ops.scatter_add(totals, ops.asarray1i(windows.tokens), gradient)

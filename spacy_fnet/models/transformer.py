@@ -10,9 +10,9 @@ from spacy.tokens import Doc, Span
 from spacy.util import registry
 from spacy.vocab import Vocab
 from thinc.api import Model, get_current_ops, reduce_mean
-from thinc.types import Floats2d
 
 from ..errors import import_extra
+from ..taxonomy.arrays import Rows
 from .span_encoder import TokenStates, build_span_encoder
 from .typer import Typer, build_typer
 from .windows import Mentions, Windows, find_windows
@@ -77,7 +77,7 @@ def _init(model: TokenStates, X: Any = None, Y: Any = None) -> None:
     model.set_dim("nO", inner.get_dim("nO"))
 
 
-def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Floats2d, Callable]:
+def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Rows, Callable]:
     (states,), backprop = model.layers[0]([_pack(windows)], is_train)
     return states, lambda gradient: backprop([gradient])
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from thinc.api import Model
-from thinc.types import Floats2d
 
 from ..layers.head import LabelHead
+from ..taxonomy.arrays import Rows
 from .torch_layer import torch_layer
 from .windows import Mentions
 
-Encoder = Model[Mentions, Floats2d]
-Typer = Model[Mentions, Floats2d]
+Encoder = Model[Mentions, Rows]
+Typer = Model[Mentions, Rows]
 
 
 def build_typer(
@@ -44,7 +44,7 @@ def _init(model: Typer, X: Mentions, Y: Any = None) -> None:
     model.get_ref("encoder").initialize(X=X)
 
 
-def _forward(model: Typer, batch: Mentions, is_train: bool) -> tuple[Floats2d, Callable]:
+def _forward(model: Typer, batch: Mentions, is_train: bool) -> tuple[Rows, Callable]:
     vectors, backprop_encoder = model.get_ref("encoder")(batch, is_train)
     scores, backprop_head = model.get_ref("head")((vectors,), is_train)
     return scores, lambda gradient: backprop_encoder(backprop_head(gradient))

@@ -97,7 +97,7 @@ def sentences(nlp: Language, texts: Iterable[str]) -> Iterator[Doc]:
     for text in texts:
         doc = nlp.make_doc(text)
         windows = find_windows(Mentions([doc], [[]]), everywhere=True)
-        firsts, lasts = windows.tokens[windows.cores - [0, 1]].T
+        firsts, lasts = windows.tokens[windows.cores[:, 0]], windows.tokens[windows.cores[:, 1] - 1]
         for first, last in sorted(zip(firsts.tolist(), lasts.tolist(), strict=True)):
             yield nlp.make_doc(doc[first : last + 1].text)
 

@@ -2,7 +2,7 @@
 
 import random
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,6 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate, torch2xp
-from thinc.types import Floats2d
 
 from ..annotations import GOLD_KEY
 from ..errors import UserError
@@ -23,7 +22,7 @@ from ..models.span_encoder import name_of
 from ..models.torch_layer import no_gradient, shim_of
 from ..models.typer import Typer
 from ..models.windows import Mentions
-from ..taxonomy.arrays import Floats
+from ..taxonomy.arrays import Floats, Rows
 from ..taxonomy.decoding import Decoder, most_specific
 from ..taxonomy.metrics import score_types
 from ..taxonomy.paths import with_ancestors
@@ -119,7 +118,7 @@ class FineTypes(StoredTyper):
             vectors += batch.by_doc(ops.to_numpy(rows))
         return vectors
 
-    def weigh(self, vectors: Floats2d, spans: Sequence[Sequence[Span]]) -> tuple[Floats, Floats]:
+    def weigh(self, vectors: Rows, spans: Sequence[Sequence[Span]]) -> tuple[Floats, Floats]:
         """The head's scores, and the probabilities once labels and namesakes have had their say."""
         scores = self.model.ops.to_numpy(self.model.get_ref("head").predict((vectors,)))
         labels = [span.label_ for own in spans for span in own]
@@ -212,21 +211,22 @@ class FineTypes(StoredTyper):
     def _begin_update(self, gold: Gold) -> tuple[Any, Callable, float]:
         """The mentions' vectors, their callback, and any loss besides that of the types."""
         if any(gold.types) and not self.freeze_encoder:
-            return *self.model.get_ref("encoder").begin_update(gold.mentions), 0.0
+            vectors, backprop = self.model.get_ref("encoder").begin_update(gold.mentions)
+            return vectors, backprop, 0.0
         if self.model.has_ref("tok2vec") and gold.examples:
             # A shared encoder waits for its last listener before it learns from any of them.
             outputs, backprop = self.model.get_ref("tok2vec").begin_update(gold.mentions.docs)
             backprop([output * 0 for output in outputs])
         return self._encode_gold(gold.mentions) if any(gold.types) else None, no_gradient, 0.0
 
-    def _encode_gold(self, batch: Mentions) -> Floats2d:
+    def _encode_gold(self, batch: Mentions) -> Rows:
         encoder = self.model.get_ref("encoder")
         # A listener's states change as its upstream learns, so they are never kept.
         if self.freeze_encoder and not self.model.has_ref("tok2vec"):
             return self._encodings.encode(encoder, batch)
         return encoder.predict(batch)
 
-    def _loss_and_gradient(self, gold: Gold, scores: Floats2d) -> tuple[float, Any]:
+    def _loss_and_gradient(self, gold: Gold, scores: Rows) -> tuple[float, Any]:
         device = shim_of(self.model.get_ref("head")).device
         targets = gold.targets(self.interpreter.tree, device, multi_path=self.decoder.multi_path)
         leaf = torch.as_tensor(scores, device=device).requires_grad_()
@@ -238,7 +238,7 @@ def as_mentions(docs: Sequence[Doc], spans: Sequence[Sequence[Span]]) -> Mention
     return Mentions(docs, [[(span.start, span.end) for span in own] for own in spans])
 
 
-def runs(docs: Sequence[Doc] | Sequence[Example]) -> Iterator[slice]:
+def runs(docs: Sequence[Sized]) -> Iterator[slice]:
     start = tokens = 0
     for end, doc in enumerate(docs, start=1):
         tokens += len(doc)

@@ -90,7 +90,8 @@ def initialize_typer(
 
 def _survey(docs: Iterable[Doc]) -> tuple[TypeCounts, list[Doc]]:
     """The counts of the docs' types, and enough of the docs to show each."""
-    counts, samples = TypeCounts(), []
+    counts = TypeCounts()
+    samples: list[Doc] = []
     for doc in docs:
         partial = is_partial(doc)
         seen = [counts.add(labels, partial=partial) for labels in gold_mentions(doc).values()]

@@ -1,11 +1,15 @@
 """Array types, and the one ragged operation that NumPy lacks."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Bools = NDArray[np.bool_]
+# NumPy or CuPy floats. Thinc's own types cannot be indexed by a NumPy array.
+Rows = Any
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
