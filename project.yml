@@ -9,15 +9,13 @@ vars:
   lang: en
   # A file in configs/, without .cfg. "auto" takes the one that suits the corpus.
   config: auto
-  # Further options for `spacy train`.
+  # Changes to that config, such as "training.max_steps=5000 system.seed=1".
   overrides: ""
   gpu_id: -1
   name: fine_types_model
   version: 0.1.0
-  # Raw text, for `induced`.
+  # Raw text, for `induced` and `bundle`.
   texts: assets/induction_sample.jsonl
-  # Further options for scripts/build_bundle.py, such as --extra and --texts.
-  bundle_options: ""
 
 directories: [corpus, training, metrics, packages]
 
@@ -71,7 +69,7 @@ commands:
   - name: convert
     help: Convert the corpus, and write the config that suits it
     script:
-      - python scripts/prepare_corpus.py "${vars.corpus}" corpus/data --config ${vars.config} --lang ${vars.lang}
+      - python scripts/prepare_corpus.py "${vars.corpus}" corpus/data --config ${vars.config} --lang ${vars.lang} --overrides "${vars.overrides}"
     outputs: [corpus/data]
     # The files that it reads depend on the corpus.
     no_skip: true
@@ -79,7 +77,7 @@ commands:
   - name: fit
     help: Train the fine_types component, and calibrate it on the dev set
     script:
-      - python -m spacy train corpus/data/config.cfg --output training --paths.train corpus/data/train.spacy --paths.dev corpus/data/dev.spacy --gpu-id ${vars.gpu_id} ${vars.overrides}
+      - python -m spacy train corpus/data/config.cfg --output training --paths.train corpus/data/train.spacy --paths.dev corpus/data/dev.spacy --gpu-id ${vars.gpu_id}
       - python -m spacy_fnet calibrate training/model-best corpus/data/dev.spacy
     deps: [corpus/data]
     outputs: [training/model-best]
@@ -87,7 +85,7 @@ commands:
   - name: fit-entities
     help: Train a pipeline that also finds mentions, on a fully marked corpus
     script:
-      - python -m spacy train corpus/data/config.cfg --output training --paths.train corpus/data/train.spacy --paths.dev corpus/data/dev.spacy --gpu-id ${vars.gpu_id} --components.fine_types.factory fine_entities ${vars.overrides}
+      - python -m spacy train corpus/data/config.cfg --output training --paths.train corpus/data/train.spacy --paths.dev corpus/data/dev.spacy --gpu-id ${vars.gpu_id} --components.fine_types.factory fine_entities
       - python -m spacy_fnet calibrate training/model-best corpus/data/dev.spacy
     deps: [corpus/data]
     outputs: [training/model-best]
@@ -109,7 +107,7 @@ commands:
   - name: paper-protocol
     help: Five seeds of the 2017 model, AllC and NoM; test scores of the best of each on dev
     script:
-      - python scripts/paper_protocol.py corpus/data training/paper metrics/paper.json --gpu-id ${vars.gpu_id} --paths.vectors en_core_web_lg ${vars.overrides}
+      - python scripts/paper_protocol.py corpus/data training/paper metrics/paper.json --gpu-id ${vars.gpu_id} --paths.vectors en_core_web_lg
     deps: [corpus/data]
     outputs: [metrics/paper.json]
 
@@ -124,12 +122,12 @@ commands:
   - name: fit-induced
     help: Train the fine_types component on the induced types, briefly, before it learns the names by heart
     script:
-      - python -m spacy train configs/transfer.cfg --output training --paths.train corpus/induced/train.spacy --paths.dev corpus/induced/dev.spacy --training.max_steps 400 --training.eval_frequency 100 --gpu-id ${vars.gpu_id} ${vars.overrides}
+      - python -m spacy train configs/transfer.cfg --output training --paths.train corpus/induced/train.spacy --paths.dev corpus/induced/dev.spacy --training.max_steps 400 --training.eval_frequency 100 --gpu-id ${vars.gpu_id}
     deps: [corpus/induced]
     outputs: [training/model-best]
 
   - name: build-bundle
     help: Rebuild the bundled model through a teacher. Use --vars.corpus fewnerd, and a GPU
     script:
-      - python scripts/build_bundle.py corpus/data training/bundle --gpu-id ${vars.gpu_id} ${vars.bundle_options}
+      - python scripts/build_bundle.py corpus/data training/bundle --gpu-id ${vars.gpu_id} --texts "${vars.texts}"
     deps: [corpus/data]

@@ -1,11 +1,13 @@
 """Convert a named corpus, or a folder of the user's files, and write the config that suits it."""
 
+import shlex
 import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import typer
+from spacy.cli._util import parse_config_overrides
 from spacy.util import load_config
 from spacy.vocab import Vocab
 
@@ -58,7 +60,9 @@ SOURCES = {
 }
 
 
-def main(corpus: str, output: Path, config: str = "auto", lang: str = "en") -> None:
+def main(
+    corpus: str, output: Path, config: str = "auto", lang: str = "en", overrides: str = ""
+) -> None:
     source = SOURCES.get(corpus) or Source(Path(corpus), lang=lang)
     train, dev, test = map(source.find, ("train", "dev", "test"))
     if train is None:
@@ -85,13 +89,14 @@ def main(corpus: str, output: Path, config: str = "auto", lang: str = "en") -> N
         print("There is no test file, so `evaluate` will score the dev set.")
         write_docs(read_docs(output / "dev.spacy", Vocab()), output / "test.spacy")
 
-    overrides = {"nlp.lang": source.lang, "paths.hierarchy": str(hierarchy) if hierarchy else None}
+    settings = {"nlp.lang": source.lang, "paths.hierarchy": str(hierarchy) if hierarchy else None}
     if config in ("auto", source.config):
         config = source.config or ("transfer" if source.lang == "en" else "transformer")
-        overrides |= source.overrides
+        settings |= source.overrides
     if config == "transformer" and source.lang != "en":
-        overrides |= MULTILINGUAL
-    load_config(f"configs/{config}.cfg", overrides=overrides).to_disk(
+        settings |= MULTILINGUAL
+    settings |= parse_config_overrides([f"--{change}" for change in shlex.split(overrides)])
+    load_config(f"configs/{config}.cfg", overrides=settings).to_disk(
         output / "config.cfg", interpolate=False
     )
 

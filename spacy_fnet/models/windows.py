@@ -84,7 +84,7 @@ class Windows:
                 self.orths[rows],
                 run[:count],
                 self.cores[first : first + count] - row,
-                self.mentions[own] - [first, row, row],
+                self.mentions[own] - np.array([first, row, row]),
                 self.order[own],
             )
             first, row = first + count, rows.stop
@@ -93,7 +93,7 @@ class Windows:
 def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
     """The windows that hold a mention or, with `everywhere`, all of them."""
     attributes = [ORTH, IS_SPACE, SENT_START, LENGTH]
-    table = np.concatenate([doc.to_array(attributes).reshape(-1, 4) for doc in batch.docs])
+    table: Any = np.concatenate([doc.to_array(attributes).reshape(-1, 4) for doc in batch.docs])
     bounds, keep = batch.bounds(), table[:, 1] == 0
     sentence_starts = _sentence_starts(batch, table)
     if 0 < len(table) <= CORE and len(bounds) and keep.all() and not sentence_starts[1:].any():

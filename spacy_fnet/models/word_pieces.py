@@ -1,6 +1,7 @@
 """Splitting tokens into word pieces, each distinct token once."""
 
 from itertools import chain
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -54,7 +55,9 @@ class WordPieces:
 
     def _encode(self, tokens: list[str]) -> list[tuple[int, ...]]:
         texts = [plain_text(token) for token in tokens]
-        encoding = self._tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
+        encoding: Any = self._tokenizer.encode(
+            texts, is_pretokenized=True, add_special_tokens=False
+        )
         codes: list[list[int]] = [[] for _ in texts]
         for piece, token, (start, end) in zip(
             encoding.ids, encoding.word_ids, encoding.offsets, strict=True

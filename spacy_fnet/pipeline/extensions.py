@@ -17,7 +17,7 @@ def register_extensions() -> None:
 
 
 def write_types(span: Span, specific: str, types: dict[str, float]) -> None:
-    data, start, end = span.doc.user_data, span.start_char, span.end_char
+    data, start, end = _data(span), span.start_char, span.end_char
     data["._.", "fine_type", start, end] = specific
     data["._.", "fine_types", start, end] = list(types)
     data["._.", "fine_type_scores", start, end] = list(types.values())
@@ -45,11 +45,15 @@ def clear_types(doc: Doc, *, own_groups: Collection[str | None]) -> None:
             del doc.user_data[key]
 
 
+def _data(span: Span) -> dict[Any, Any]:
+    return span.doc.user_data
+
+
 def _get(name: str, span: Span) -> Any:
-    value = span.doc.user_data.get(("._.", name, span.start_char, span.end_char))
+    value = _data(span).get(("._.", name, span.start_char, span.end_char))
     # Serialisation turns lists into tuples.
     return list(value) if isinstance(value, tuple) else value
 
 
 def _set(name: str, span: Span, value: Any) -> None:
-    span.doc.user_data["._.", name, span.start_char, span.end_char] = value
+    _data(span)["._.", name, span.start_char, span.end_char] = value

@@ -38,7 +38,7 @@ class Interpreter:
         self, decoder: Decoder, scores: Floats, probabilities: Floats
     ) -> list[dict[str, float]]:
         chosen = decoder.choose(self.tree, scores, probabilities, independent=self.independent)
-        weights = np.array(self.calibration or [UNCALIBRATED])
+        weights = np.array(self.calibration) if self.calibration else UNCALIBRATED[None]
         calibrated = confidence(self.tree, weights, self._own(scores), probabilities, chosen)
         return decoder.read(self.tree, chosen, calibrated)
 

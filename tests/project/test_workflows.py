@@ -8,7 +8,7 @@ from spacy.cli import evaluate
 from spacy.util import load_config, load_model_from_config
 
 CONFIGS = sorted((Path(__file__).parents[2] / "configs").glob("*.cfg"))
-BRIEF = "--training.max_steps 10 --training.eval_frequency 10"
+BRIEF = "--vars.overrides 'training.max_steps=10 training.eval_frequency=10'"
 
 
 def test_every_entry_point_resolves():
@@ -24,7 +24,7 @@ def test_every_config_builds(path):
 
 
 def test_train_evaluate_and_package_agree(shell):
-    shell(f'python -m spacy project run train . --vars.overrides="{BRIEF}"')
+    shell(f"python -m spacy project run train . {BRIEF}")
     shell("python -m spacy project run evaluate")
     best = Path("training/model-best")
     trained = srsly.read_json(best / "meta.json")["performance"]
@@ -45,9 +45,7 @@ def test_train_evaluate_and_package_agree(shell):
 
 def test_a_folder_of_the_users_files_trains_a_complete_pipeline(shell):
     shell("mkdir 'my data' && cp assets/sample_train.txt 'my data/Train.txt'")
-    shell(
-        f"python -m spacy project run train-entities . --vars.corpus 'my data' --vars.overrides='{BRIEF}'"
-    )
+    shell(f"python -m spacy project run train-entities . --vars.corpus 'my data' {BRIEF}")
     doc = spacy.load("training/model-best")("The chemist Lise Meitner moved to Sweden.")
     assert [ent._.fine_type for ent in doc.ents] == ["/person/scientist", "/location/country"]
 
