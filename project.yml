@@ -12,6 +12,8 @@ vars:
   # Changes to that config, such as "training.max_steps=5000 system.seed=1".
   overrides: ""
   gpu_id: -1
+  # For `paper`.
+  seeds: 5
   name: fine_types_model
   version: 0.1.0
   # Raw text, for `induced` and `bundle`.
@@ -61,7 +63,6 @@ workflows:
   train: [convert, fit]
   all: [convert, fit, evaluate, package]
   train-entities: [convert, fit-entities]
-  paper: [convert, paper-protocol]
   induced: [induce, fit-induced]
   bundle: [convert, build-bundle]
 
@@ -104,12 +105,13 @@ commands:
     deps: [training/model-best]
     outputs_no_cache: [packages]
 
-  - name: paper-protocol
+  - name: paper
     help: Five seeds of the 2017 model, AllC and NoM; test scores of the best of each on dev
     script:
-      - python scripts/paper_protocol.py corpus/data training/paper metrics/paper.json --gpu-id ${vars.gpu_id} --paths.vectors en_core_web_lg
-    deps: [corpus/data]
+      - python scripts/prepare_corpus.py "${vars.corpus}" corpus/paper --config paper --lang ${vars.lang} --overrides "${vars.overrides}"
+      - python scripts/paper_protocol.py corpus/paper training/paper metrics/paper.json --seeds ${vars.seeds} --gpu-id ${vars.gpu_id}
     outputs: [metrics/paper.json]
+    no_skip: true
 
   - name: induce
     help: Learn types from raw text, and label that text with them

@@ -107,9 +107,18 @@ def five(data):
 
 def transfer(data):
     *splits, test = multiconer_splits(data, "en")
-    for name, config in (("en_fresh", "fast.cfg"), ("en_transfer", "transfer.cfg")):
-        output, seconds = train(name, config, *splits)
-        row(f"{name}, {seconds} s", evaluate(output / "model-best", test))
+    hinge = ROOT / "corpus" / "transfer_hinge.cfg"
+    config = spacy.util.load_config(ROOT / "configs" / "transfer.cfg")
+    config["components"]["fine_types"]["loss"] = {"@losses": "spacy_fnet.PartialHinge.v1"}
+    config.to_disk(hinge, interpolate=False)
+    for name, path in (
+        ("en_fresh", "fast.cfg"),
+        ("en_transfer", "transfer.cfg"),
+        ("en_hinge", hinge),
+    ):
+        output, _ = train(name, path, *splits)
+        row(f"{name}, held out of train", evaluate(output / "model-best", splits[1]))
+        row(name, evaluate(output / "model-best", test))
 
 
 def eight(data, encoder, gpu_id):

@@ -17,21 +17,28 @@ VARIANTS = {
 }
 SCORES = ("fine_strict", "fine_macro_f", "fine_micro_f")
 
-app = typer.Typer(add_completion=False)
 
-
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def main(context: typer.Context, corpus: Path, runs: Path, output: Path, seeds: int = 5) -> None:
-    """Further options go to `spacy train`."""
+def main(corpus: Path, runs: Path, output: Path, seeds: int = 5, gpu_id: int = -1) -> None:
+    """CORPUS is a folder that prepare_corpus.py wrote for the config `paper`."""
     paths = ["--paths.train", corpus / "train.spacy", "--paths.dev", corpus / "dev.spacy"]
     results = {}
     for variant, overrides in VARIANTS.items():
         on_dev = {}
         for seed in range(seeds):
             folder = runs / f"{variant}-{seed}"
-            options = ["-o", folder, "--system.seed", str(seed), *paths, *overrides, *context.args]
+            options = [
+                "-o",
+                folder,
+                "--system.seed",
+                str(seed),
+                *paths,
+                *overrides,
+                "-g",
+                str(gpu_id),
+            ]
             subprocess.run(
-                [sys.executable, "-m", "spacy", "train", "configs/paper.cfg", *options], check=True
+                [sys.executable, "-m", "spacy", "train", corpus / "config.cfg", *options],
+                check=True,
             )
             best = folder / "model-best"
             on_dev[best] = srsly.read_json(best / "meta.json")["performance"]["fine_strict"]
@@ -46,4 +53,4 @@ def main(context: typer.Context, corpus: Path, runs: Path, output: Path, seeds: 
 
 
 if __name__ == "__main__":
-    app()
+    typer.run(main)

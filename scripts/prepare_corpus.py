@@ -3,7 +3,7 @@
 import shlex
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import typer
@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from spacy_fnet.corpus.shards import read_docs, write_docs
 
 DOWNLOADS = Path("assets/downloads")
-MULTILINGUAL = {"components.fine_types.model.name": "FacebookAI/xlm-roberta-base"}
+MULTICONER_TYPES = Path("assets/multiconer_types.txt")
 
 
 @dataclass
@@ -24,39 +24,29 @@ class Source:
     folder: Path
     prefix: str = ""
     lang: str = "en"
-    config: str = ""
-    overrides: dict[str, str] = field(default_factory=dict)
     hierarchy: Path | None = None
+    config: str = ""
+    steps: int = 0  # for a corpus that is larger than the configs expect
 
     def find(self, name: str) -> Path | None:
+        start = f"{self.prefix}{name}."
         found = [
-            path
-            for path in sorted(self.folder.glob("*"))
-            if path.name.lower().startswith(f"{self.prefix}{name}.")
+            path for path in sorted(self.folder.glob("*")) if path.name.lower().startswith(start)
         ]
         if len(found) > 1:
-            sys.exit(
-                f"Error: {self.folder} has both {found[0].name} and {found[1].name}. Keep one."
-            )
+            sys.exit(f"Error: both {found[0]} and {found[1]} could be the {name} file. Keep one.")
         return found[0] if found else None
 
 
-MULTICONER_TYPES = Path("assets/multiconer_types.txt")
 SOURCES = {
     "sample": Source(Path("assets"), "sample_", hierarchy=Path("assets/hierarchy.txt")),
-    "fewnerd": Source(DOWNLOADS / "fewnerd", config="fast"),
-    **{
-        f"multiconer-{lang}": Source(
-            DOWNLOADS / "multiconer", f"{lang}_", lang, hierarchy=MULTICONER_TYPES
-        )
-        for lang in ("en", "de", "zh")
-    },
-    **{
-        name: Source(
-            DOWNLOADS / name, config="paper", overrides={"paths.vectors": "en_core_web_lg"}
-        )
-        for name in ("figer", "ontonotes", "bbn")
-    },
+    "fewnerd": Source(DOWNLOADS / "fewnerd", config="fast", steps=10_000),
+    "multiconer-en": Source(DOWNLOADS / "multiconer", "en_", "en", MULTICONER_TYPES),
+    "multiconer-de": Source(DOWNLOADS / "multiconer", "de_", "de", MULTICONER_TYPES),
+    "multiconer-zh": Source(DOWNLOADS / "multiconer", "zh_", "zh", MULTICONER_TYPES),
+    "figer": Source(DOWNLOADS / "figer", config="paper", steps=60_000),
+    "ontonotes": Source(DOWNLOADS / "ontonotes", config="paper", steps=10_000),
+    "bbn": Source(DOWNLOADS / "bbn", config="paper", steps=5_000),
 }
 
 
@@ -64,18 +54,30 @@ def main(
     corpus: str, output: Path, config: str = "auto", lang: str = "en", overrides: str = ""
 ) -> None:
     source = SOURCES.get(corpus) or Source(Path(corpus), lang=lang)
+    source.hierarchy = source.hierarchy or source.find("hierarchy")
+    if config == "auto":
+        config = source.config or ("transfer" if source.lang == "en" else "transformer")
+    if not (config_path := Path(f"configs/{config}.cfg")).exists():
+        sys.exit(f"Error: there is no {config_path}. Name a file in configs/, without .cfg.")
+    convert_all(source, output)
+    changes = parse_config_overrides([f"--{change}" for change in shlex.split(overrides)])
+    filled = load_config(config_path, overrides=settings(source, config) | changes)
+    filled.to_disk(output / "config.cfg", interpolate=False)
+
+
+def convert_all(source: Source, output: Path) -> None:
     train, dev, test = map(source.find, ("train", "dev", "test"))
     if train is None:
         sys.exit(
             f"Error: {source.folder} has no {source.prefix}train.* file. For a public corpus, "
             f"run `spacy project assets`. The corpus is a folder, or one of: {', '.join(SOURCES)}."
         )
-    hierarchy = source.hierarchy or source.find("hierarchy")
 
     def convert(path: Path, name: str, *options: str | Path) -> None:
-        options += ("--lang", source.lang, *(("--hierarchy", hierarchy) if hierarchy else ()))
-        command = ["-m", "spacy_fnet", "convert", path, output / f"{name}.spacy", *options]
-        if subprocess.run([sys.executable, *command]).returncode:
+        if source.hierarchy:
+            options += ("--hierarchy", source.hierarchy)
+        command = ["convert", path, output / f"{name}.spacy", "--lang", source.lang, *options]
+        if subprocess.run([sys.executable, "-m", "spacy_fnet", *command]).returncode:
             sys.exit(1)
 
     # As in the paper, a missing dev set is a tenth of the test set.
@@ -89,16 +91,22 @@ def main(
         print("There is no test file, so `evaluate` will score the dev set.")
         write_docs(read_docs(output / "dev.spacy", Vocab()), output / "test.spacy")
 
-    settings = {"nlp.lang": source.lang, "paths.hierarchy": str(hierarchy) if hierarchy else None}
-    if config in ("auto", source.config):
-        config = source.config or ("transfer" if source.lang == "en" else "transformer")
-        settings |= source.overrides
+
+def settings(source: Source, config: str) -> dict[str, object]:
+    chosen: dict[str, object] = {"nlp.lang": source.lang}
+    if source.hierarchy:
+        chosen["paths.hierarchy"] = str(source.hierarchy)
+    if source.steps:
+        chosen |= {
+            "training.max_steps": source.steps,
+            "training.eval_frequency": source.steps // 20,
+        }
+        chosen["training.patience"] = 0
+    if config == "paper" and source.lang == "en":
+        chosen["paths.vectors"] = "en_core_web_lg"
     if config == "transformer" and source.lang != "en":
-        settings |= MULTILINGUAL
-    settings |= parse_config_overrides([f"--{change}" for change in shlex.split(overrides)])
-    load_config(f"configs/{config}.cfg", overrides=settings).to_disk(
-        output / "config.cfg", interpolate=False
-    )
+        chosen["components.fine_types.model.name"] = "FacebookAI/xlm-roberta-base"
+    return chosen
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from thinc.api import Optimizer, set_dropout_rate, torch2xp
 from ..annotations import GOLD_KEY
 from ..errors import UserError
 from ..layers.losses import Loss
+from ..layers.losses.softmax import TreeSoftmax
 from ..models.frozen import EncodingCache
 from ..models.span_encoder import name_of
 from ..models.torch_layer import no_gradient, shim_of
@@ -182,11 +183,12 @@ class FineTypes(StoredTyper):
         """Dropout is a setting of the architecture; `drop` reaches only a `tok2vec` sublayer."""
         examples, losses = list(examples), {} if losses is None else losses
         validate_examples(examples, "FineTypes.update")
+        loss_function = self._suitable_loss()
         # Calibration belongs to the weights that it was fitted for.
         self.interpreter = replace(
             self.interpreter,
-            scale=self.loss.scale,
-            independent=self.loss.independent,
+            scale=loss_function.scale,
+            independent=loss_function.independent,
             calibration=(),
         )
         if self.model.has_ref("tok2vec"):
@@ -198,7 +200,7 @@ class FineTypes(StoredTyper):
         vectors, backprop, loss = self._begin_update(gold)
         if any(gold.types):
             scores, backprop_head = self.model.get_ref("head").begin_update((vectors,))
-            type_loss, d_scores = self._loss_and_gradient(gold, scores)
+            type_loss, d_scores = self._loss_and_gradient(loss_function, gold, scores)
             backprop(backprop_head(d_scores))
             loss += type_loss
         else:
@@ -207,6 +209,11 @@ class FineTypes(StoredTyper):
             self.finish_update(sgd)
         losses[self.name] = losses.get(self.name, 0.0) + loss
         return losses
+
+    def _suitable_loss(self) -> Loss:
+        """The default hinge would upset weights that learned with a softmax, as the bundled did."""
+        clash = self.loss.independent and not self.interpreter.independent
+        return TreeSoftmax() if clash else self.loss
 
     def _begin_update(self, gold: Gold) -> tuple[Any, Callable, float]:
         """The mentions' vectors, their callback, and any loss besides that of the types."""
@@ -226,11 +233,13 @@ class FineTypes(StoredTyper):
             return self._encodings.encode(encoder, batch)
         return encoder.predict(batch)
 
-    def _loss_and_gradient(self, gold: Gold, scores: Rows) -> tuple[float, Any]:
+    def _loss_and_gradient(
+        self, loss_function: Loss, gold: Gold, scores: Rows
+    ) -> tuple[float, Any]:
         device = shim_of(self.model.get_ref("head")).device
         targets = gold.targets(self.interpreter.tree, device, multi_path=self.decoder.multi_path)
         leaf = torch.as_tensor(scores, device=device).requires_grad_()
-        loss = self.loss(leaf, targets).mean()
+        loss = loss_function(leaf, targets).mean()
         return loss.item(), torch2xp(torch.autograd.grad(loss, leaf)[0], ops=self.model.ops)
 
 

@@ -23,7 +23,7 @@ from ..taxonomy.interpreter import Interpreter
 from ..taxonomy.tree import TypeTree
 from .gold import NO_GOLD
 from .loading import find_typer, load_pipeline
-from .type_words import start_labels, word_examples
+from .type_words import is_described, start_labels, word_examples
 
 if TYPE_CHECKING:
     from .fine_types import FineTypes
@@ -72,7 +72,7 @@ def initialize_typer(
     columns = rebuild_head(pipe.model, tree, previous)
     pipe.interpreter = Interpreter(tree, pipe.loss.scale, pipe.loss.independent)
     kept = [entry for entry in pipe.entries.values() if previous and entry.path in tree.index]
-    described = [entry for entry in entries if entry.description or entry.examples]
+    described = filter(is_described, entries)
     pipe.entries = {entry.path: entry for entry in [*kept, *described]}
     # Words mean nothing to a new encoder, and a listener reads only its upstream's docs.
     pretrained = previous is not None or any(n.attrs.get("pretrained") for n in pipe.model.walk())

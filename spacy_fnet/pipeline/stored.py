@@ -21,7 +21,7 @@ from ..models.typer import Typer
 from ..taxonomy.interpreter import Interpreter
 from ..taxonomy.paths import as_path
 from ..taxonomy.tree import TypeTree
-from .type_words import start_labels, word_examples
+from .type_words import is_described, start_labels, word_examples
 
 FORMAT_VERSION = 1
 _LOADING = RLock()
@@ -102,10 +102,11 @@ class StoredTyper(TrainablePipe):
             columns = rebuild_head(self.model, tree, old)
             self._interpreter = replace(self._interpreter, tree=tree)
             self.entries.update((entry.path, entry) for entry in new)
-            described = any(entry.description or entry.examples for entry in new)
-            if described and not self.model.has_ref("tok2vec"):
+            # A listener reads only its upstream's docs, and so no made-up ones.
+            if any(map(is_described, self.entries.values())) and not self.model.has_ref("tok2vec"):
                 self.reminders = word_examples(self.vocab, tree, self.entries.values())
-                start_labels(self.model, self._interpreter, columns, self.reminders)
+                if any(map(is_described, new)):
+                    start_labels(self.model, self._interpreter, columns, self.reminders)
         return len(new)
 
     def _require_bundle(self) -> None:

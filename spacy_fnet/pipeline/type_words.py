@@ -20,6 +20,10 @@ from .gold import Gold
 MAX_EXAMPLE_NAMES = 20
 
 
+def is_described(entry: TypeEntry) -> bool:
+    return bool(entry.description or entry.examples)
+
+
 def word_examples(vocab: Vocab, tree: TypeTree, entries: Iterable[TypeEntry]) -> list[Example]:
     """Made-up sentences for each leaf, and for any other type that has example names."""
     nlp = spacy.blank(vocab.lang or "xx", vocab=vocab)

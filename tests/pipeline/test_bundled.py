@@ -179,3 +179,20 @@ def test_the_finder_learns_only_from_fully_marked_text():
     scores = toy.train(nlp, data, steps=60).evaluate(data)
     assert scores["fine_ents_f"] == scores["fine_mentions_f"] == 1
     assert toy.types(nlp(toy.TEXT)) == toy.SENTENCES[toy.TEXT]
+
+
+def test_training_an_added_type_leaves_the_others(pipe):
+    nlp = spacy.blank("en")
+    extended = nlp.add_pipe("fine_types")
+    extended.add_label("/other/holiday")
+    days = ("Christmas", "Easter", "Diwali", "Passover")
+    data = toy.examples(
+        nlp, {f"We ate together on {day}.": {day: "/other/holiday"} for day in days}
+    )
+    optimizer = nlp.resume_training()
+    for _ in range(15):
+        nlp.update(data, sgd=optimizer)
+    assert not extended.interpreter.independent
+    assert types(extended, "We ate together on [Hanukkah].") == ["/other/holiday"]
+    text = "The striker [Pele] flew from [Heathrow Airport] to [Lisbon] with [malaria]."
+    assert types(extended, text) == types(pipe, text)

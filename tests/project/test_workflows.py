@@ -50,11 +50,10 @@ def test_a_folder_of_the_users_files_trains_a_complete_pipeline(shell):
     assert [ent._.fine_type for ent in doc.ents] == ["/person/scientist", "/location/country"]
 
 
-def test_the_papers_protocol_trains_each_variant(shell, run_cli):
-    for name in ("train", "dev", "test"):
-        run_cli("convert", "assets/sample_dev.txt", f"data/{name}.spacy")
-    shell("python scripts/paper_protocol.py data runs paper.json --seeds 1 --training.max_steps 1")
-    results = srsly.read_json("paper.json")
+def test_the_papers_protocol_trains_each_variant(shell):
+    overrides = "--vars.overrides 'training.max_steps=1 paths.vectors=null'"
+    shell(f"python -m spacy project run paper . --vars.seeds 1 {overrides}")
+    results = srsly.read_json("metrics/paper.json")
     settings = {
         name: load_config(Path(result["pipeline"], "config.cfg"))["components"]["fine_types"]
         for name, result in results.items()
