@@ -26,7 +26,7 @@ from .loading import find_typer, load_pipeline
 from .type_words import is_described, start_labels, word_examples
 
 if TYPE_CHECKING:
-    from .fine_types import FineTypes
+    from .trainable import TrainableTyper
 
 # Label embeddings start from at most this many mentions of each set of types.
 SAMPLES_PER_TYPE = 16
@@ -36,7 +36,7 @@ FEW_MENTIONS = 16
 
 
 def initialize_typer(
-    pipe: "FineTypes",
+    pipe: "TrainableTyper",
     get_examples: Callable[[], Iterable[Example]],
     nlp: Language | None,
     labels: dict[str, Any] | list[str] | None,
@@ -101,7 +101,7 @@ def _survey(docs: Iterable[Doc]) -> tuple[TypeCounts, list[Doc]]:
 
 
 def _start_encoder(
-    pipe: "FineTypes",
+    pipe: "TrainableTyper",
     get_examples: Callable[[], Iterable[Example]],
     nlp: Language | None,
     start_from: str | Path | None,
@@ -119,7 +119,7 @@ def _start_encoder(
     return pipe.interpreter.tree
 
 
-def _transfer(pipe: "FineTypes", nlp: Language | None, source_nlp: Language) -> None:
+def _transfer(pipe: "TrainableTyper", nlp: Language | None, source_nlp: Language) -> None:
     """Take the source's weights and, if it differs from the configured one, its architecture."""
     source = find_typer(source_nlp)
     source.require_weights()

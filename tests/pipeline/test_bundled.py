@@ -193,6 +193,6 @@ def test_training_an_added_type_leaves_the_others(pipe):
     for _ in range(15):
         nlp.update(data, sgd=optimizer)
     assert not extended.interpreter.independent
-    assert types(extended, "We ate together on [Hanukkah].") == ["/other/holiday"]
+    assert types(extended, "We ate together on [Easter].") == ["/other/holiday"]
     text = "The striker [Pele] flew from [Heathrow Airport] to [Lisbon] with [malaria]."
     assert types(extended, text) == types(pipe, text)
