@@ -59,3 +59,8 @@ if __name__ == "__main__":
         write_corpus(Path(sys.argv[1]), source, int(sys.argv[2]) if sys.argv[2:] else 2_700_000)
         measure("Converting", "-m", "spacy_fnet", "convert", source, corpus)
         measure("Reading", "-c", READ, corpus)
+        config, dev = Path(__file__).parents[1] / "configs" / "paper.cfg", Path(folder, "dev.spacy")
+        test = Path(sys.argv[1], "figer", "test.json")
+        subprocess.run([sys.executable, "-m", "spacy_fnet", "convert", test, dev], check=True)
+        paths = ["--paths.train", corpus, "--paths.dev", dev, "--paths.vectors", "en_core_web_lg"]
+        measure("Training", "-m", "spacy", "train", config, *paths, "--training.max_steps", "100")
