@@ -26,6 +26,11 @@ def is_partial(doc: Doc) -> bool:
     return GOLD_KEY in doc.spans and bool(doc.spans[GOLD_KEY].attrs.get(PARTIAL))
 
 
+def is_complete(doc: Doc) -> bool:
+    """Whether the doc has gold types, with every entity marked."""
+    return GOLD_KEY in doc.spans and not is_partial(doc)
+
+
 def teacher_labels(doc: Doc) -> dict[tuple[int, int], tuple[float, dict[str, float]]]:
     """By token offsets: the temperature, and the softened probability of each deepest type."""
     stored = doc.spans[GOLD_KEY].attrs.get(TEACHER) if GOLD_KEY in doc.spans else None

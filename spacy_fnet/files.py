@@ -1,7 +1,7 @@
-"""Writing outputs so that a failure never leaves half of one."""
+"""Writing outputs so that a failure never leaves half of one, and noticing changed inputs."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,3 +21,11 @@ def atomic_output(path: Path) -> Iterator[Path]:
         if path.is_dir() or (draft.is_dir() and path.exists()):
             os.replace(path, Path(scratch, f"{path.name}.old"))
         os.replace(draft, path)
+
+
+def file_stamps(roots: Iterable[Path]) -> Iterator[tuple[Path, int, int]]:
+    """Each file at or under the roots, with its size and the time that it last changed."""
+    for root in roots:
+        for file in filter(Path.is_file, [root, *sorted(root.rglob("*"))]):
+            status = file.stat()
+            yield file, status.st_size, status.st_mtime_ns

@@ -10,13 +10,13 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 from tqdm import tqdm
 
+from ..files import file_stamps
 from .shards import SUFFIX, corpus_writer, read_docs, write_docs
 
 
 def fingerprint(inputs: Iterable[Path], *settings: object) -> str:
     """Changes when a setting does, or any file at or under the inputs."""
-    files = [file for path in inputs for file in [path, *sorted(path.rglob("*"))] if file.is_file()]
-    facts = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    facts = [(str(file.resolve()), size, time) for file, size, time in file_stamps(inputs)]
     return blake2b(repr((facts, settings)).encode(), digest_size=8).hexdigest()
 
 

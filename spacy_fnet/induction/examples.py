@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from ..taxonomy.arrays import ranges
 from .echoes import echoes
 from .features import Features, Slot
 from .reading import Reading
@@ -38,8 +39,7 @@ class Examples:
 
     def take(self, rows: np.ndarray) -> "Examples":
         counts = self.echo_counts[rows]
-        shifts = np.cumsum(self.echo_counts)[rows] - np.cumsum(counts)
-        entries = np.repeat(shifts, counts) + np.arange(counts.sum())
+        entries = ranges(np.cumsum(self.echo_counts)[rows] - counts, counts)
         types, values = self.echo_types[entries], self.echo_values[entries]
         return Examples(self.features[rows], self.is_name[rows], counts, types, values)
 

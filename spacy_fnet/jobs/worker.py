@@ -3,18 +3,18 @@
 import os
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import torch
 
+from .. import pretrained
+from ..files import file_stamps
 from .annotator import Annotator
 from .batches import Batch
 from .formats import load_format
 from .parts import Outcome, PartStore, load_outcome, save_outcome
 from .settings import Settings
 
-BUNDLED_FOLDER = Path(__file__).parents[1] / "pretrained"
 # torch's CPU backend keeps a kernel for each of the last 1,024 shapes of input. Ours seldom recur,
 # so that gains no time and slowly takes 300 MB.
 KERNEL_CACHES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
@@ -51,11 +51,10 @@ class Worker:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything but the input that could change the results."""
-        folders = filter(None, (BUNDLED_FOLDER, self.annotator.nlp.path))
+        folders = filter(None, (pretrained.FOLDER, self.annotator.nlp.path))
         files = [
-            (file.name, file.stat().st_size, file.stat().st_mtime_ns)
-            for folder in folders
-            for file in sorted(folder.rglob("*"))
-            if file.is_file() and file.suffix != ".pyc"
+            (file.name, size, time)
+            for file, size, time in file_stamps(folders)
+            if file.suffix != ".pyc"
         ]
         return repr((self.settings, version("spacy-fnet"), version("spacy"), files))

@@ -12,7 +12,7 @@ from ..annotations import (
     TEACHER,
     TEACHER_FORMAT,
     gold_mentions,
-    is_partial,
+    is_complete,
 )
 from ..models.windows import Mentions, find_windows
 from ..taxonomy.arrays import Floats
@@ -42,7 +42,7 @@ class Teacher:
             docs = list(self.nlp.pipe(docs))
         self.pipe.require_weights()
         for run in runs(docs):
-            wanting = [self.finds_mentions and _is_unfinished(doc) for doc in docs[run]]
+            wanting = [self.finds_mentions and not is_complete(doc) for doc in docs[run]]
             for wanted in set(wanting):
                 alike = [doc for doc, own in zip(docs[run], wanting, strict=True) if own == wanted]
                 self._store(alike, *self._weigh(alike, find=wanted), completed=wanted)
@@ -88,7 +88,7 @@ class Teacher:
                 "temperature": self.temperature,
                 "mentions": mentions,
             }
-            attrs = {TEACHER: stored, PARTIAL: _is_unfinished(doc) and not completed}
+            attrs = {TEACHER: stored, PARTIAL: not (completed or is_complete(doc))}
             doc.spans[GOLD_KEY] = SpanGroup(doc, name=GOLD_KEY, spans=marked, attrs=attrs)
 
 
@@ -100,10 +100,6 @@ def sentences(nlp: Language, texts: Iterable[str]) -> Iterator[Doc]:
         firsts, lasts = windows.tokens[windows.cores[:, 0]], windows.tokens[windows.cores[:, 1] - 1]
         for first, last in sorted(zip(firsts.tolist(), lasts.tolist(), strict=True)):
             yield nlp.make_doc(doc[first : last + 1].text)
-
-
-def _is_unfinished(doc: Doc) -> bool:
-    return GOLD_KEY not in doc.spans or is_partial(doc)
 
 
 def _probabilities(pipe: FineTypes, docs: list[Doc], spans: list[list[Span]]) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..annotations import GOLD_KEY, gold_mentions, is_partial
+from ..annotations import gold_mentions, is_complete
 from ..errors import UserError
 from ..models.finder import begin_joint_update, find_and_encode
 from ..taxonomy.arrays import Floats, Ints
@@ -92,7 +92,7 @@ class FineEntities(FineTypes):
         examples = list(examples)
         scores = super().score(examples)
         spans = typed = found = total = 0
-        for example in filter(_is_complete, examples):
+        for example in (example for example in examples if is_complete(example.reference)):
             reference = example.reference
             gold = {
                 (reference[start:end].start_char, reference[start:end].end_char): labels
@@ -113,9 +113,5 @@ class FineEntities(FineTypes):
         docs = gold.mentions.docs
         if all(token.is_space for doc in docs for token in doc):
             return super()._begin_update(gold)
-        complete = [_is_complete(example) for example in gold.examples]
+        complete = [is_complete(example.reference) for example in gold.examples]
         return begin_joint_update(self.model.get_ref("encoder"), gold.mentions, complete)
-
-
-def _is_complete(example: Example) -> bool:
-    return GOLD_KEY in example.reference.spans and not is_partial(example.reference)
