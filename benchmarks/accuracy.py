@@ -9,8 +9,8 @@ import spacy
 import typer
 from common import corpus, examples, row
 
-from spacy_fnet.pipeline.calibrating import deepest_type_error
 from spacy_fnet.pipeline.loading import find_typer, load_pipeline
+from spacy_fnet.training.calibrating import deepest_type_error
 
 # FIGER's top-level types that have a counterpart in Few-NERD.
 FIGER_TOPS = {

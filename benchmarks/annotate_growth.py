@@ -17,7 +17,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from spacy_fnet.cli import build_app
-from spacy_fnet.corpus.texts import read_texts
+from spacy_fnet.io.texts import read_texts
 
 COMMAND = [sys.executable, "-m", "spacy_fnet"]
 RECORD_WORDS = 200

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from spacy_fnet.corpus.texts import read_texts
+from spacy_fnet.io.texts import read_texts
 
 BARE_LOOP = """
 import json, sys, torch

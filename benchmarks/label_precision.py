@@ -16,7 +16,7 @@ from spacy.util import filter_spans
 from spacy_fnet.annotations import GOLD_KEY
 from spacy_fnet.cli.convert import convert
 from spacy_fnet.cli.label import label
-from spacy_fnet.corpus.shards import read_docs
+from spacy_fnet.io.shards import read_docs
 
 
 def letters(text: str) -> str:

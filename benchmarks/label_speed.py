@@ -13,13 +13,13 @@ from time import process_time
 
 import spacy
 
-from spacy_fnet.corpus.distant.gazetteer import Gazetteer
-from spacy_fnet.corpus.distant.labeller import Labeller
 from spacy_fnet.corpus.formats.columns import read_columns
 from spacy_fnet.corpus.labels import LabelResolver
 from spacy_fnet.corpus.languages import blank_pipeline
 from spacy_fnet.corpus.output import write_corpus
-from spacy_fnet.corpus.texts import read_texts
+from spacy_fnet.distant.gazetteer import Gazetteer
+from spacy_fnet.distant.labeller import Labeller
+from spacy_fnet.io.texts import read_texts
 
 NAMES = 1_000_000
 

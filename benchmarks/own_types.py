@@ -19,7 +19,7 @@ from peers import spancat_strict, train_spancat
 
 from spacy_fnet import pretrained
 from spacy_fnet.annotations import GOLD_KEY, PARTIAL
-from spacy_fnet.corpus.shards import read_docs, write_docs
+from spacy_fnet.io.shards import read_docs, write_docs
 from spacy_fnet.taxonomy.metrics import score_types
 
 MULTICONER_TYPES = ROOT / "assets" / "multiconer_types.txt"

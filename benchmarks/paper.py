@@ -14,11 +14,11 @@ from spacy.tokens import Span
 from torch.nn.utils.rnn import pack_sequence
 
 from spacy_fnet.annotations import GOLD_KEY
-from spacy_fnet.corpus.shards import read_docs, write_docs
+from spacy_fnet.io.shards import read_docs, write_docs
 from spacy_fnet.models.paper import network_inputs
 from spacy_fnet.models.torch_layer import torch_layers
 from spacy_fnet.models.windows import Mentions, find_windows
-from spacy_fnet.pipeline.gold import Gold
+from spacy_fnet.training.gold import Gold
 
 FIGER_STEPS = {"training.max_steps": 400, "training.eval_frequency": 100}
 VARIANTS = {

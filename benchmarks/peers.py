@@ -14,7 +14,7 @@ from spacy.tokens import Span
 from spacy.util import fix_random_seed, minibatch
 
 from spacy_fnet.annotations import GOLD_KEY
-from spacy_fnet.corpus.shards import read_docs, write_docs
+from spacy_fnet.io.shards import read_docs, write_docs
 
 SPANCAT = RUNS / "spancat"
 

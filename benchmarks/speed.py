@@ -20,8 +20,8 @@ from spacy.util import minibatch
 import spacy_fnet
 from spacy_fnet import pretrained
 from spacy_fnet.annotations import GOLD_KEY
-from spacy_fnet.corpus.shards import read_docs
-from spacy_fnet.corpus.texts import read_texts
+from spacy_fnet.io.shards import read_docs
+from spacy_fnet.io.texts import read_texts
 
 FIRST_USE = """
 import os, time, spacy, torch

@@ -11,7 +11,7 @@ from spacy.cli._util import parse_config_overrides
 from spacy.util import load_config
 from spacy.vocab import Vocab
 
-from spacy_fnet.corpus.shards import read_docs, write_docs
+from spacy_fnet.io.shards import read_docs, write_docs
 
 DOWNLOADS = Path("assets/downloads")
 MULTICONER_TYPES = Path("assets/multiconer_types.txt")

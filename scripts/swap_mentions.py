@@ -12,7 +12,7 @@ import typer
 from spacy.tokens import Doc, Span
 
 from spacy_fnet.annotations import GOLD_KEY, gold_mentions
-from spacy_fnet.corpus.shards import read_docs, write_docs
+from spacy_fnet.io.shards import read_docs, write_docs
 from spacy_fnet.taxonomy.paths import lineage
 
 SWAP_SHARE = 0.7

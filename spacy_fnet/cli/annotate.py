@@ -81,11 +81,11 @@ def annotate(
     A job with --output that was stopped resumes when it is run again. Bad records are set aside
     in OUTPUT.rejected, and the exit status is then 3.
     """
-    from ..corpus.inputs import STANDARD_INPUT, find_files
-    from ..corpus.records import ReadOptions
-    from ..jobs.destination import Destination
-    from ..jobs.formats import load_format
-    from ..jobs.settings import Settings
+    from ..annotate.destination import Destination
+    from ..annotate.formats import load_format
+    from ..annotate.settings import Settings
+    from ..io.inputs import STANDARD_INPUT, find_files
+    from ..io.records import ReadOptions
 
     files = find_files(inputs or [STANDARD_INPUT], any_suffix=input_format is not None)
     on_ray = ray or ray_address is not None
@@ -100,8 +100,8 @@ def annotate(
 
     # Only now, so that a mistake in the arguments doesn't wait for torch to load.
     with _kept_for_good():
-        from ..jobs.job import Job
-        from ..jobs.worker import Worker
+        from ..annotate.job import Job
+        from ..annotate.worker import Worker
 
         load_format(destination.format)
         worker = Worker(Settings(pipeline, destination.format, mentions_field, find_mentions))

@@ -18,8 +18,8 @@ def calibrate(
 ) -> None:
     """Make a trained pipeline's scores match how often it is right."""
     from ..corpus.examples import create_corpus
-    from ..pipeline import calibrating
     from ..pipeline.loading import find_typer, load_pipeline
+    from ..training import calibrating
 
     nlp = load_pipeline(pipeline)
     pipe = find_typer(nlp)

@@ -27,11 +27,11 @@ def distill(
     """Store a teacher's soft labels, for `spacy train` to learn from. A rerun resumes."""
     import spacy
 
-    from ..corpus.resuming import fingerprint, write_resumably
-    from ..corpus.shards import SUFFIX, read_docs
-    from ..corpus.texts import read_texts, split_text
-    from ..pipeline.distilling import Teacher, sentences
+    from ..io.resuming import fingerprint, write_resumably
+    from ..io.shards import SUFFIX, read_docs
+    from ..io.texts import read_texts, split_text
     from ..pipeline.loading import find_typer, load_pipeline
+    from ..training.distilling import Teacher, sentences
 
     if output.resolve() == texts.resolve():
         raise UserError("this is the input. Give the output another name.", output)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UserError
-from ..files import atomic_output
+from ..io.files import atomic_output
 
 BUNDLED = "bundled"
 
@@ -33,7 +33,7 @@ def evaluate(
 
     from ..annotations import gold_mentions
     from ..corpus.examples import create_corpus
-    from ..corpus.shards import read_docs
+    from ..io.shards import read_docs
     from ..pipeline.loading import load_pipeline
     from ..reports.analysis import name_key
     from ..reports.evaluation import as_page, as_text, evaluate_pipeline

@@ -81,14 +81,14 @@ def induce(
 
 def on_processes(count: int | None = None) -> Callable[[Any, Iterable[Any]], Iterator[Any]]:
     """Like `map`."""
-    from ..jobs.local import run_local, usable_cores
+    from ..io.pool import run_local, usable_cores
 
     return lambda function, items: run_local(function, iter(items), count or usable_cores())
 
 
 def read_documents(texts: Path, text_field: str = "text") -> Iterator[str]:
-    from ..corpus.texts import read_texts, split_text
     from ..induction.parsing import MAX_DOCUMENT
+    from ..io.texts import read_texts, split_text
 
     for text in read_texts([texts], text_field):
         yield from (piece for _, piece in split_text(text, MAX_DOCUMENT))

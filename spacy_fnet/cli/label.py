@@ -27,14 +27,14 @@ def label(
     """Make a training corpus by marking a list of names in raw text."""
     from tqdm import tqdm
 
-    from ..corpus.distant.gazetteer import Gazetteer
-    from ..corpus.distant.labeller import Labeller
-    from ..corpus.inputs import find_files
     from ..corpus.labels import LabelResolver
     from ..corpus.languages import blank_pipeline
     from ..corpus.output import DevSplit, write_corpus
     from ..corpus.statistics import format_table
-    from ..corpus.texts import read_texts
+    from ..distant.gazetteer import Gazetteer
+    from ..distant.labeller import Labeller
+    from ..io.inputs import find_files
+    from ..io.texts import read_texts
 
     files = find_files([texts])
     split = DevSplit.from_options(output, dev, dev_share, seed)

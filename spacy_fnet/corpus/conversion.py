@@ -10,10 +10,10 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..errors import UserError
+from ..io.typed import Mentions, Record, TypedText
 from ..taxonomy.paths import deepest
 from .labels import LabelResolver
 from .languages import UNSPACED, blank_pipeline
-from .typed import Mentions, Record, TypedText
 
 # The Penn Treebank's escapes, which no text to be typed will hold.
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UserError
+from ..io.lines import open_text
 from ..taxonomy.paths import as_path
-from .lines import open_text
 
 # No path holds one of these, so the first on a line is that line's separator.
 SEPARATOR = re.compile(r"[|\t,;]")

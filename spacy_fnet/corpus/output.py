@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..errors import UserError
-from .shards import corpus_writer
+from ..io.shards import corpus_writer
+from ..io.typed import TypedText
 from .statistics import Statistics
-from .typed import TypedText
 
 DEV_SHARE = 0.1
 

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ..errors import UserError
-from ..files import atomic_output
+from ..io.files import atomic_output
 
 MANIFEST = ".checksums.json"
 

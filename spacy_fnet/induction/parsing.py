@@ -13,7 +13,7 @@ from spacy.tokens import Doc, DocBin
 from tqdm import tqdm
 
 from ..errors import UserError
-from ..files import atomic_output
+from ..io.files import atomic_output
 from .corpus import Mapper
 from .parse import ATTRS
 

@@ -13,8 +13,8 @@ from ..models.finder import begin_joint_update, find_and_encode
 from ..taxonomy.arrays import Floats, Ints
 from ..taxonomy.metrics import precision_recall
 from ..taxonomy.paths import deepest
+from ..training.gold import Gold
 from .fine_types import FineTypes, Typed, as_mentions, runs
-from .gold import Gold
 
 
 class FineEntities(FineTypes):

@@ -18,8 +18,8 @@ from ..taxonomy.arrays import Floats, Rows
 from ..taxonomy.decoding import Decoder, most_specific
 from ..taxonomy.metrics import score_types
 from ..taxonomy.paths import with_ancestors
+from ..training.gold import NO_GOLD, Gold
 from .extensions import clear_types, write_types
-from .gold import NO_GOLD, Gold
 from .trainable import TrainableTyper
 
 Types = dict[str, float]

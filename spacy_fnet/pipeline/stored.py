@@ -14,14 +14,14 @@ from spacy.vocab import Vocab
 from .. import pretrained
 from ..corpus.hierarchy import TypeEntry, read_hierarchy
 from ..errors import UserError
-from ..files import atomic_output
+from ..io.files import atomic_output
 from ..models.bundle import fits_bundle, load_bundle
 from ..models.label_start import rebuild_head
 from ..models.typer import Typer
 from ..taxonomy.interpreter import Interpreter
 from ..taxonomy.paths import as_path
 from ..taxonomy.tree import TypeTree
-from .type_words import is_described, start_labels, word_examples
+from ..training.type_words import is_described, start_labels, word_examples
 
 FORMAT_VERSION = 1
 _LOADING = RLock()

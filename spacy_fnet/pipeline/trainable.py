@@ -20,8 +20,8 @@ from ..models.typer import Typer
 from ..models.windows import Mentions
 from ..taxonomy.arrays import Rows
 from ..taxonomy.decoding import Decoder
-from .gold import Gold
-from .initializing import initialize_typer
+from ..training.gold import Gold
+from ..training.initializing import initialize_typer
 from .stored import StoredTyper
 
 MIN_REMINDERS = 48

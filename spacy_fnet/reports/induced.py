@@ -7,8 +7,8 @@ from textwrap import shorten
 
 import srsly
 
-from ..corpus.tables import spreadsheet_safe
 from ..induction.summary import Summary, TypeSummary
+from ..io.tables import spreadsheet_safe
 from .page import render_page
 
 TYPICAL = 5

@@ -6,7 +6,7 @@ import pytest
 from spacy.vocab import Vocab
 
 from spacy_fnet.annotations import gold_mentions, is_partial
-from spacy_fnet.corpus.shards import read_docs
+from spacy_fnet.io.shards import read_docs
 
 ASSETS = Path(__file__).parents[2] / "assets"
 

@@ -4,9 +4,10 @@ import pytest
 import spacy
 from spacy.tokens import Doc, Span
 
-from spacy_fnet.corpus import examples, shards
-from spacy_fnet.corpus.shards import write_docs
+from spacy_fnet.corpus import examples
 from spacy_fnet.errors import UserError
+from spacy_fnet.io import shards
+from spacy_fnet.io.shards import write_docs
 
 
 @pytest.fixture(scope="module")

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.vocab import Vocab
 
-from spacy_fnet.corpus import shards
-from spacy_fnet.corpus.packing import Shard
-from spacy_fnet.corpus.shards import read_docs, write_docs
-from spacy_fnet.corpus.typed import TypedText
 from spacy_fnet.errors import UserError
+from spacy_fnet.io import shards
+from spacy_fnet.io.packing import Shard
+from spacy_fnet.io.shards import read_docs, write_docs
+from spacy_fnet.io.typed import TypedText
 
 WORDS = st.lists(st.sampled_from(["a", "Zoë", "北", "PERSON", "x y", "\n", "😀"]), min_size=1)
 

@@ -7,8 +7,8 @@ from spacy.training import Example
 import spacy_fnet
 from spacy_fnet.annotations import gold_mentions, is_partial, teacher_labels
 from spacy_fnet.cli import distill
-from spacy_fnet.corpus.shards import write_docs
-from spacy_fnet.pipeline.distilling import Teacher
+from spacy_fnet.io.shards import write_docs
+from spacy_fnet.training.distilling import Teacher
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ import toy
 from spacy.tokens import Span
 
 import spacy_fnet
-from spacy_fnet.corpus.shards import write_docs
+from spacy_fnet.io.shards import write_docs
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None

@@ -6,7 +6,7 @@ import spacy
 import toy
 from spacy.cli.evaluate import evaluate as spacy_evaluate
 
-from spacy_fnet.corpus.shards import write_docs
+from spacy_fnet.io.shards import write_docs
 
 DEV = {
     **toy.SENTENCES,

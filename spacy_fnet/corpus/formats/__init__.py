@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...errors import UserError
-from ..typed import Record
+from ...io.typed import Record
 from .afet import read_afet
 from .columns import read_columns
 from .inline import read_inline

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import UserError
-from ..lines import open_text
-from ..typed import Record
+from ...io.lines import open_text
+from ...io.typed import Record
 from .tags import OUTSIDE, SCHEME, tagged_mentions
 
 METADATA = re.compile(r"#\s*(id\s+\S+\s+\S+=|id\s+(?!O$)\S*\d|[\w.]+ =)")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import UserError
+from ...io.lines import open_text
+from ...io.typed import Mention, Record
 from ..labels import split_labels
-from ..lines import open_text
-from ..typed import Mention, Record
 
 MARKED = re.compile(r"\[([^\[\]]*)\]\(([^()]*)\)")
 # The remains of a mark with a bracket missing, a space in the middle or another mark inside.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import UserError
-from ..lines import open_text
+from ...io.lines import open_text
 
 T = TypeVar("T")
 KINDS = {str: "a string", int: "a whole number", list: "a list"}

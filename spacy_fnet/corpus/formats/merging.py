@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
-from ..typed import Mention, Record
+from ...io.typed import Mention, Record
 
 
 def merge_sentences(records: Iterable[Record]) -> Iterator[Record]:

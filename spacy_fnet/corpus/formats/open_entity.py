@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..typed import Mention, Record
+from ...io.typed import Mention, Record
 from .json_lines import field, parse_lines, strings
 from .merging import merge_sentences
 

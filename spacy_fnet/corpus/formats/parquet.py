@@ -8,7 +8,7 @@ from typing import Any
 import smart_open
 
 from ...errors import UserError, import_extra
-from ..typed import Record
+from ...io.typed import Record
 from .tags import tagged_mentions
 
 TAG_COLUMNS = ("fine_ner_tags", "ner_tags", "tags")

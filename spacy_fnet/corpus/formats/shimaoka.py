@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import UserError
-from ..lines import open_text
-from ..typed import Mention, Record
+from ...io.lines import open_text
+from ...io.typed import Mention, Record
 from .merging import merge_sentences
 
 LINE = re.compile(r" *(-?\d{1,9}) *\t *(-?\d{1,9}) *\t([^\t]*)(?:\t([^\t]*))?")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ..typed import Mention
+from ...io.typed import Mention
 
 OUTSIDE = ("O", "o")
 # BIO, and its relatives BIOES and BILOU.

@@ -1,0 +1,172 @@
+"""From records to their typed mentions."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Span
+
+from ..errors import UserError
+from ..io.lines import BadRecord
+from ..io.records import TextRecord
+from ..pipeline.extensions import clear_types, write_types
+from ..pipeline.fine_types import FineTypes
+from ..pipeline.loading import find_typer, load_pipeline
+from ..taxonomy.decoding import most_specific
+from .formats.base import Annotated
+from .mentions import Mention
+from .pieces import Piece, make_pieces
+from .settings import Settings
+
+# Words are kept until there are this many, so that the frequent ones are tokenised from a cache.
+KEPT_WORDS = 30_000
+SCORE_DIGITS = 4
+NO_FINDER = (
+    "This pipeline types mentions but doesn't find them, and the record brings none. Give it "
+    '"spans": [{"start": 0, "end": 4}], or use a pipeline that has an ner or fine_entities.'
+)
+
+
+class Annotator:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.nlp = nlp = load_pipeline(settings.pipeline)
+        if not any(isinstance(pipe, FineTypes) for _, pipe in nlp.pipeline):
+            _add_bundled_typer(nlp)
+        self.typer = find_typer(nlp)
+        self.typer.require_weights()
+        self.finds_mentions = _finds_mentions(nlp)
+        self.inducers = [
+            pipe
+            for name, pipe in nlp.pipeline
+            if nlp.get_pipe_meta(name).factory == "induced_types"
+        ]
+        self._typing_names = [
+            name for name, pipe in nlp.pipeline if pipe is self.typer or pipe in self.inducers
+        ]
+        self._kept_words = len(nlp.vocab) + KEPT_WORDS
+        if isinstance(nlp.tokenizer, Tokenizer):
+            nlp.tokenizer.max_cache_size = 2 * KEPT_WORDS
+
+    def bounded_memory(self) -> AbstractContextManager[Any]:
+        """A block whose docs must not be used after it, since their new words are forgotten."""
+        return self.nlp.memory_zone() if len(self.nlp.vocab) > self._kept_words else nullcontext()
+
+    def annotate(
+        self, items: Sequence[TextRecord | BadRecord]
+    ) -> tuple[list[Annotated], list[BadRecord]]:
+        """The good records and the bad ones, each in order."""
+        try:
+            return self._annotate(items)
+        except (UserError, MemoryError):
+            raise
+        except Exception as error:
+            # One record that trips a component must not end the job at every attempt.
+            if len(items) == 1 and isinstance(items[0], TextRecord):
+                return [], [items[0].rejected(f"The pipeline failed on this text: {error!r}")]
+        halves = self.annotate(items[: len(items) // 2]), self.annotate(items[len(items) // 2 :])
+        return halves[0][0] + halves[1][0], halves[0][1] + halves[1][1]
+
+    def _annotate(
+        self, items: Sequence[TextRecord | BadRecord]
+    ) -> tuple[list[Annotated], list[BadRecord]]:
+        accepted, rejected = [], []
+        for item in items:
+            if isinstance(item, BadRecord):
+                rejected.append(item)
+                continue
+            try:
+                pieces = make_pieces(item, self.nlp, self.settings, self.typer.spans_key)
+                if pieces[0].given is None and not self.finds_mentions:
+                    raise UserError(NO_FINDER)
+                accepted.append((item, pieces))
+            except UserError as error:
+                rejected.append(item.rejected(str(error)))
+
+        every = [piece for _, pieces in accepted for piece in pieces]
+        self._find_and_type([piece for piece in every if piece.given is None])
+        self._type_given([piece for piece in every if piece.given is not None])
+        results = []
+        for record, pieces in accepted:
+            numbered = sorted(item for piece in pieces for item in piece.ents.items())
+            ents = [ent for _, ent in numbered]
+            for ent in ents:
+                ent["text"] = record.text[ent["start"] : ent["end"]]
+            results.append(Annotated(record, ents, [piece.doc for piece in pieces]))
+        return results, rejected
+
+    def _pipe(self, pieces: list[Piece], disable: Iterable[str] = ()) -> Iterable[Piece]:
+        # The pieces of one long text go through singly: a parser needs gigabytes for each.
+        size = 1 if any(piece.offset for piece in pieces) else None
+        docs = self.nlp.pipe((piece.doc for piece in pieces), disable=disable, batch_size=size)
+        for piece, doc in zip(pieces, docs, strict=True):
+            piece.doc = doc
+            yield piece
+
+    def _find_and_type(self, pieces: list[Piece]) -> None:
+        key = self.typer.spans_key
+        for piece in self._pipe(pieces):
+            spans = piece.doc.ents if key is None else piece.doc.spans.get(key, ())
+            for number, span in enumerate(spans):
+                start, end = piece.offset + span.start_char, piece.offset + span.end_char
+                mention = {"start": start, "end": end, "text": None, "label": span.label_ or None}
+                piece.ents[piece.offset, number] = self._with_types(mention, span)
+
+    def _type_given(self, pieces: list[Piece]) -> None:
+        # The other components still run, for the sentences or the encoding that the typer reads.
+        docs = [piece.doc for piece in self._pipe(pieces, self._typing_names)]
+        spans = [piece.given_spans() for piece in pieces]
+        skipped = self.typer.skip_labels
+        wanted = [[span for span in own if span.label_ not in skipped] for own in spans]
+        for piece, own, chosen, types in zip(
+            pieces, spans, wanted, self.typer.type_spans(docs, wanted), strict=True
+        ):
+            clear_types(piece.doc, own_groups={None, *piece.doc.spans})
+            for span, found in zip(chosen, types, strict=True):
+                if found:
+                    write_types(span, most_specific(found), found)
+            piece.store(own)
+            for inducer in self.inducers:
+                inducer(piece.doc)
+            for (number, mention), span in zip(piece.given or (), own, strict=True):
+                if mention.get("label") is None:
+                    mention = {**mention, "label": (span._.fine_types or [None])[0]}
+                piece.ents[0, number] = self._with_types(mention, span)
+
+    def _with_types(self, mention: Mention, span: Span) -> Mention:
+        extensions = span._
+        scores = extensions.fine_type_scores
+        mention["fine_type"] = extensions.fine_type
+        mention["fine_types"] = extensions.fine_types
+        mention["scores"] = scores and [round(score, SCORE_DIGITS) for score in scores]
+        if self.inducers:
+            # Two lists, since a Parquet struct would need a field for every type.
+            induced = extensions.induced_type_scores
+            mention["induced_type"] = extensions.induced_type
+            mention["induced_types"] = induced and list(induced)
+            mention["induced_scores"] = induced and [
+                round(score, SCORE_DIGITS) for score in induced.values()
+            ]
+        return mention
+
+
+def _finds_mentions(nlp: Language) -> bool:
+    """A component that doesn't declare what it sets gets the benefit of the doubt."""
+    metas = [nlp.get_pipe_meta(name) for name in nlp.pipe_names]
+    return any(
+        not meta.assigns
+        or meta.factory == "induced_types"
+        or not {"doc.ents", "doc.spans"}.isdisjoint(meta.assigns)
+        for meta in metas
+    )
+
+
+def _add_bundled_typer(nlp: Language) -> None:
+    if nlp.lang != "en":
+        raise UserError(
+            f"This pipeline is for {nlp.lang!r} and has no fine_types component. The bundled one "
+            "knows only English: train one for your language."
+        )
+    nlp.add_pipe("fine_types" if _finds_mentions(nlp) else "fine_entities", name="fine_types")

@@ -1,0 +1,132 @@
+"""A list of names with their types, read from a table or JSON Lines and indexed for matching."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from ..corpus.formats.json_lines import parse_lines
+from ..corpus.labels import LabelResolver, split_labels
+from ..errors import UserError
+from ..io.lines import open_text
+from ..io.tables import read_table
+from ..taxonomy.paths import deepest
+from .sentences import name_pieces
+from .speed import rare_garbage_collection
+
+TYPE_COLUMNS = ("types", "type", "labels", "label")
+ALIAS_COLUMNS = ("aliases", "alias", "synonyms")
+ALIAS_SEPARATOR = re.compile(r"[;|\n]")
+# Longer than any name, and short enough that indexing every beginning stays cheap.
+MAX_NAME_CHARACTERS = 300
+
+Types = tuple[str, ...]
+Spellings = tuple[tuple[str, Types], ...]
+# The line number, the name followed by its aliases, and the labels.
+Row = tuple[int, list[str], tuple[str, ...]]
+
+
+class Gazetteer:
+    @rare_garbage_collection()
+    def __init__(self, path: Path, resolve: LabelResolver) -> None:
+        # Each spelling of a name with its types, under the name's pieces joined by spaces.
+        # The beginning of a longer name is a key too, so a search knows when to stop.
+        self.index: dict[str, Spellings] = {}
+        self.name_count = 0
+        self.type_sets: set[Types] = set()
+        # For names that start without a capital: the second pieces, or "", under each first one.
+        self.lower_case_starts: dict[str, set[str]] = {}
+        self.skipped: Counter[str] = Counter()
+        self._lower_case_count = 0
+        for line, names, labels in _read_rows(path):
+            try:
+                types = resolve(labels)
+            except UserError as error:
+                raise UserError(str(error), path, line) from error
+            if not types or not names[0]:
+                self.skipped["rows with no name" if types else "rows with no type"] += 1
+                continue
+            self.type_sets.add(types)
+            for name in names:
+                self._add(name.rstrip(" ,;:"), types)
+        if not self.name_count:
+            problems = [f"{count:,} {reason}" for reason, count in self.skipped.items()]
+            found = "; ".join([*problems, *resolve.notes()]) or "it has no rows"
+            raise UserError(f"no name with a type ({found}).", path)
+
+    @property
+    def is_lower_case(self) -> bool:
+        """Whether the list keeps no case, so that lower case says nothing about a name."""
+        return self._lower_case_count > 0.95 * self.name_count
+
+    def _add(self, name: str, types: Types) -> None:
+        if not 1 < len(name) <= MAX_NAME_CHARACTERS or not any(map(str.isalpha, name)):
+            self.skipped[f"names with no letter, one character or over {MAX_NAME_CHARACTERS}"] += 1
+            return
+        index = self.index
+        key, *rest = name_pieces(name)
+        if not name[0].isupper():
+            self.lower_case_starts.setdefault(key, set()).add(rest[0] if rest else "")
+        for piece in rest:
+            index.setdefault(key, ())
+            key = f"{key} {piece}"
+        spellings = index.get(key, ())
+        for place, (spelling, earlier) in enumerate(spellings):
+            if spelling == name:
+                merged = name, union(earlier, types)
+                index[key] = (*spellings[:place], merged, *spellings[place + 1 :])
+                return
+        index[key] = (*spellings, (name, types))
+        self.name_count += 1
+        self._lower_case_count += name.islower()
+
+
+@lru_cache(maxsize=65536)
+def union(first: Types, second: Types) -> Types:
+    return tuple(deepest(first + second))
+
+
+def _read_rows(path: Path) -> Iterator[Row]:
+    with open_text(path) as lines:
+        first_line = next(filter(str.strip, lines), "").lstrip()
+    if first_line.startswith(("{", "[")):
+        return parse_lines(path, _parse_record)
+    return _read_table_rows(path)
+
+
+def _read_table_rows(path: Path) -> Iterator[Row]:
+    rows = read_table(path, ["name"])
+    if not (first := next(rows, None)):
+        return
+    columns = {column.lower(): column for column in first[1]}
+    type_column = next((columns[name] for name in TYPE_COLUMNS if name in columns), None)
+    alias_column = next((columns[name] for name in ALIAS_COLUMNS if name in columns), "")
+    if type_column is None:
+        raise UserError(f"no column is named 'types'. The header has {list(first[1])}.", path)
+    for line, row in chain([first], rows):
+        names = [row["name"]]
+        if aliases := row.get(alias_column):
+            names += _split_aliases(aliases)
+        yield line, names, split_labels(row[type_column])
+
+
+def _parse_record(record: Any, line: int) -> Row:
+    fields = {key.lower(): value for key, value in record.items()} if type(record) is dict else {}
+    if "name" not in fields or fields.keys().isdisjoint(TYPE_COLUMNS):
+        raise UserError(f'expected an object with "name" and "types", found {record!r:.80}.')
+    name = fields["name"] or ""
+    labels: Any = next(filter(None, map(fields.get, TYPE_COLUMNS)), [])
+    aliases: Any = next(filter(None, map(fields.get, ALIAS_COLUMNS)), [])
+    labels = list(split_labels(labels)) if isinstance(labels, str) else labels
+    aliases = _split_aliases(aliases) if isinstance(aliases, str) else aliases
+    lists = type(labels) is type(aliases) is list
+    if not lists or not all(isinstance(value, str) for value in (name, *labels, *aliases)):
+        raise UserError('"name" must be a string, and "types" and "aliases" lists of strings.')
+    return line, [name.strip(), *filter(None, map(str.strip, aliases))], tuple(labels)
+
+
+def _split_aliases(cell: str) -> list[str]:
+    return list(filter(None, map(str.strip, ALIAS_SEPARATOR.split(cell))))

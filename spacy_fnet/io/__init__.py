@@ -1,0 +1,1 @@
+"""Reading text and tables, and writing outputs safely."""

@@ -1,0 +1,1 @@
+"""Initialising, gold types, learning from descriptions, calibrating and distilling."""

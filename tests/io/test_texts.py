@@ -1,0 +1,128 @@
+import gzip
+import json
+import subprocess
+import sys
+import textwrap
+
+import pytest
+import smart_open
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_fnet.errors import UserError
+from spacy_fnet.io.lines import BadRecord
+from spacy_fnet.io.records import ReadOptions, read_records
+from spacy_fnet.io.texts import read_texts, split_text
+
+TEXTS = ["Zoë left.", "Bo stayed."]
+JSONL = "".join(json.dumps({"text": text}) + "\n" for text in TEXTS)
+PROSE = (
+    "The barge left the quay at dawn with a load of gravel and drifted down the river past the "
+    "old mills of the lower town until it reached the lock where the keeper had been waiting for "
+    "it since the evening before with a lantern and a list of complaints."
+)
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.txt", "\ufeffZoë left.\r\n \r\nBo stayed."),
+        ("a.txt.bz2", "Zoë left.\nBo stayed.\n"),
+        ("a.JSONL.gz", JSONL),
+        ("no-extension", JSONL),
+        ("a.jsonl.xz", JSONL.replace('"text"', '"Text"')),
+        ("a.json", json.dumps([{"text": text} for text in TEXTS], indent=2)),
+        ("a.tsv", "id\tTEXT\n1\tZoë left.\n2\tBo stayed.\n"),
+    ],
+)
+def test_formats_read_alike(tmp_path, name, content):
+    with smart_open.open(tmp_path / name, "wb") as file:
+        file.write(content.encode())
+    assert list(read_texts([tmp_path / name])) == TEXTS
+
+
+def test_folders_and_patterns_are_read_in_order_and_once(tmp_path, capsys):
+    for name in ("b.txt", "a/z.txt", ".hidden/c.txt", "photo.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+    assert list(read_texts([tmp_path, tmp_path / "b.txt"])) == ["a/z.txt", "b.txt"]
+    assert "passed over 1 file(s)" in capsys.readouterr().err
+    assert list(read_texts([tmp_path / "**/z.*"])) == ["a/z.txt"]
+    with pytest.raises(UserError, match="No such file"):
+        list(read_texts([tmp_path / "*.csv"]))
+
+
+def test_wrapped_prose_is_read_by_paragraph_and_lists_by_line(tmp_path):
+    path, wrapped = tmp_path / "a.txt", textwrap.fill(PROSE, 70)
+    path.write_text(f"{wrapped}\n\n{wrapped}\n")
+    assert list(read_texts([path])) == [wrapped, wrapped]
+    assert [each.line for each in read_records(path, ReadOptions(unit="line"))][3:5] == [4, 6]
+    assert [each.text for each in read_records(path, ReadOptions(unit="file"))] == [
+        path.read_text()
+    ]
+    posts = [f"post {n} has no capital letter and no full stop at its end" for n in range(9)]
+    path.write_text("\n".join(posts))
+    assert list(read_texts([path])) == posts
+
+
+@pytest.mark.parametrize(
+    "line, error",
+    [
+        (b'{"text": "cut', "Not valid JSON"),
+        (b"[1, 2]", "must be an object"),
+        (b'{"body": "x"}', "it has 'body'"),
+        (b'{"text": null}', "holds null"),
+        (b'{"text": "\\ud83d"}', "surrogate"),
+        (b'{"text": "Zo\xeb"}', "not UTF-8"),
+        (b"[" * 5000, "Not valid JSON"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_line_spoils_no_other(tmp_path, line, error):
+    path = tmp_path / "a.jsonl"
+    path.write_bytes(line + b"\n" + JSONL.encode())
+    bad, *good = read_records(path, ReadOptions())
+    assert isinstance(bad, BadRecord) and bad.line == 1 and error in bad.error
+    assert [record.text for record in good] == TEXTS
+    with pytest.raises(UserError, match="a.jsonl, line 1"):
+        list(read_texts([path]))
+
+
+@pytest.mark.parametrize(
+    "name, content, message",
+    [
+        ("a.txt", "Zoë\nBo".encode("utf-16"), "not UTF-8"),
+        ("a.jsonl.gz", gzip.compress(JSONL.encode(), mtime=0)[:-12], "cut short"),
+        ("a.parquet", b"PAR1", "Not a whole Parquet"),
+        ("a.spacy", b"text", "Not a whole .spacy"),
+    ],
+    ids=["utf-16", "gzip", "parquet", "spacy"],
+)
+def test_an_unreadable_file_is_named(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(UserError, match=f"{name}.*{message}"):
+        list(read_texts([tmp_path / name]))
+
+
+@given(st.text("aB .\n。", max_size=80), st.integers(1, 20))
+def test_pieces_add_up_to_the_text(text, limit):
+    pieces = list(split_text(text, limit))
+    assert "".join(piece for _, piece in pieces) == text
+    assert all(len(piece) <= limit and text.startswith(piece, at) for at, piece in pieces)
+
+
+@pytest.mark.parametrize(
+    "text, first",
+    [
+        ("One two three.\n\nGo. On and on", "One two three.\n\n"),
+        ("One two three. Go on and on and on", "One two three. "),
+        ("One two three four fiveandsix", "One two three four "),
+    ],
+)
+def test_cuts_prefer_paragraphs_then_sentences(text, first):
+    assert next(split_text(text, 24)) == (0, first)
+
+
+def test_reading_needs_no_spacy():
+    code = "import sys, spacy_fnet.io.texts; sys.exit('spacy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
