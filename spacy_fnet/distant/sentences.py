@@ -3,27 +3,27 @@
 import re
 from collections.abc import Iterator
 from functools import reduce
-from itertools import chain, compress, count
+from itertools import chain
 from operator import iadd
 from typing import NamedTuple
 from unicodedata import normalize
 
 from spacy.language import Language
 
+from ..io.sentences import BLANK_LINE, sentence_ends
 from ..io.texts import split_text
 from .speed import Memo
 
 HAN_AND_KANA = r"\u3040-\u30ff\u3400-\u9fff"
 PIECE = re.compile(rf"[^\W{HAN_AND_KANA}]+|\S")
-# A blank line, or the end of a heading in capitals. Any other line break may be a wrapped line.
-PARAGRAPH_BREAK = re.compile(r"\n(?:\s*\n|(?:(?<=[A-Z]{3}\n)|(?<=[A-Z]{3}\r\n))(?=\s*[A-Z][a-z]))")
+# The end of a heading in capitals. Any other line break may be a wrapped line.
+HEADING_END = r"\n(?:(?<=[A-Z]{3}\n)|(?<=[A-Z]{3}\r\n))(?=\s*[A-Z][a-z])"
+PARAGRAPH_BREAK = re.compile(f"{BLANK_LINE.pattern}|{HEADING_END}")
 PLAIN = re.compile(r"[A-Za-z]+|[0-9]+(?:[.,][0-9]+)*")
 # Most new runs are a known one and a mark, which the tokeniser would take off likewise.
 PLAINLY_PUNCTUATED = re.compile(
     r"""([("])(\w.{0,40})|(.{0,40}\w\.?)([,;:)"])|([A-Za-z]+[a-z]{3}|\d{4})(\.)"""
 )
-STOPS = frozenset(".!?。！？")
-CLOSERS = frozenset("\"'”’»)]」』") | STOPS
 MAX_CHARACTERS_AT_ONCE = 10_000
 
 
@@ -62,7 +62,7 @@ class SentenceSplitter:
                 words: list[str] = reduce(iadd, runs, [])
                 spaces = b"".join(map(self._spaces.__getitem__, map(len, runs)))
                 start = 0
-                for end in chain(_sentence_ends(words, spaces), [len(words)]):
+                for end in chain(sentence_ends(words, spaces), [len(words)]):
                     if end > start:
                         yield Sentence(words[start:end], spaces[start : end - 1] + b"\0")
                         start = end
@@ -78,13 +78,3 @@ class SentenceSplitter:
                 head, tail = filter(None, found.groups())
                 return self._tokens[head] + self._tokens[tail]
         return [token.text for token in self._nlp.tokenizer(run)]
-
-
-def _sentence_ends(words: list[str], spaces: bytes) -> Iterator[int]:
-    for stop in compress(count(), map(STOPS.__contains__, words)):
-        end = stop + 1
-        while end < len(words) and words[end] in CLOSERS and not spaces[end - 1]:
-            end += 1
-        # "Yahoo! said" and '"Why?" she asked' go on.
-        if end < len(words) and not (words[stop] in "!?" and words[end].islower()):
-            yield end

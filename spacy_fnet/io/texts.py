@@ -7,12 +7,10 @@ from pathlib import Path
 from .inputs import find_files
 from .lines import BadRecord
 from .records import ReadOptions, read_records
+from .sentences import last_sentence_end
 
-# Best first. The greedy start makes each match end at the last such place.
-BREAKS = [
-    re.compile(f".*(?:{pattern})", re.DOTALL)
-    for pattern in (r"\n[ \t\r]*\n", r"[.!?][\"'”’)]?\s(?![a-z])|[。！？]", r"\n", r"\s")
-]
+# The greedy start makes a match end at the last white space.
+TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
 
 def read_texts(paths: Sequence[Path], text_field: str = "text") -> Iterator[str]:
@@ -32,10 +30,13 @@ def split_text(text: str, limit: int) -> Iterator[tuple[int, str]]:
     """
     start = 0
     while len(text) - start > limit:
-        end = start + limit
-        matches = (pattern.match(text, start + limit // 2, end) for pattern in BREAKS)
-        match = next(filter(None, matches), None) or BREAKS[-1].match(text, start, end)
-        end = match.end() if match else end
+        middle, end = start + limit // 2, start + limit
+        words = TO_LAST_SPACE.match(text, start, end)
+        end = (
+            last_sentence_end(text, middle, end)
+            or text.rfind("\n", middle, end) + 1
+            or (words.end() if words else end)
+        )
         yield start, text[start:end]
         start = end
     yield start, text[start:]
