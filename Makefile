@@ -12,7 +12,7 @@ test: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	bash scripts/check_install.sh $(BIN)/python
+	$(BIN)/python scripts/check_install.py
 	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
 
 $(BIN)/python:
