@@ -3,6 +3,8 @@
 import subprocess
 import sys
 import time
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 
 import spacy
@@ -10,8 +12,25 @@ import spacy
 from spacy_fnet.corpus.examples import create_corpus
 
 ROOT = Path(__file__).parent.parent
-CORPORA = ROOT / "corpus" / "benchmarks"
-RUNS = ROOT / "training" / "benchmarks"
+
+
+def digest(paths, *values):
+    """Changes with the values, and with the content of any file at or under the paths."""
+    total = sha256(repr(values).encode())
+    for path in paths:
+        for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+            if file.suffix != ".pyc":
+                total.update(sha256(file.read_bytes()).digest())
+    return total.hexdigest()[:12]
+
+
+# Corpora and runs are kept under this name, so that none outlives the code that made it.
+CODE = digest(
+    [ROOT / "spacy_fnet", ROOT / "configs", *sorted(ROOT.glob("benchmarks/*.py"))],
+    *map(version, ("spacy", "thinc", "torch")),
+)
+CORPORA = ROOT / "corpus" / "benchmarks" / CODE
+RUNS = ROOT / "training" / "benchmarks" / CODE
 
 
 def run(module, *args):
@@ -20,21 +39,26 @@ def run(module, *args):
 
 def corpus(data, name, *options):
     """The file of the data folder whose name starts with `name`, converted once."""
-    output = CORPORA / f"{name.replace('/', '_').replace('.', '_')}.spacy"
+    source = min(data.glob(f"{name}*"))
+    stem = name.replace("/", "_").replace(".", "_")
+    output = CORPORA / f"{stem}_{digest([source])}.spacy"
     if not output.exists():
-        run("spacy_fnet", "convert", min(data.glob(f"{name}*")), output, *options)
+        run("spacy_fnet", "convert", source, output, *options)
     return output
 
 
 def train(name, config, train_path, dev_path, overrides=None, gpu_id=-1):
-    """Run `spacy train`, unless that run has finished before. Returns its folder and seconds."""
-    output = RUNS / name
-    seconds = output / "seconds"
+    """Run `spacy train`, unless the same run has finished. Returns its folder and seconds."""
+    output, config = RUNS / name, ROOT / "configs" / config
+    settings = {"paths.train": train_path, "paths.dev": dev_path, **(overrides or {})}
+    inputs = [config, *(value for value in settings.values() if isinstance(value, Path))]
+    seconds = output / f"seconds-{digest(inputs, settings, gpu_id)}"
     if not seconds.exists():
-        settings = {"paths.train": train_path, "paths.dev": dev_path, **(overrides or {})}
+        for earlier in output.glob("seconds-*"):
+            earlier.unlink()
         options = [part for key, value in settings.items() for part in (f"--{key}", value)]
         start = time.perf_counter()
-        run("spacy", "train", ROOT / "configs" / config, "-o", output, "-g", gpu_id, *options)
+        run("spacy", "train", config, "-o", output, "-g", gpu_id, *options)
         seconds.write_text(f"{time.perf_counter() - start:.0f}")
     return output, int(seconds.read_text())
 
