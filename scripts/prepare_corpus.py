@@ -1,12 +1,13 @@
 """Convert a named corpus, or a folder of the user's files, and write the config that suits it."""
 
-import shlex
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import typer
+from fetch_assets import fetch_assets
 from spacy.cli._util import parse_config_overrides
 from spacy.util import load_config
 from spacy.vocab import Vocab
@@ -55,22 +56,32 @@ def main(
 ) -> None:
     source = SOURCES.get(corpus) or Source(Path(corpus), lang=lang)
     source.hierarchy = source.hierarchy or source.find("hierarchy")
+    changes = read_overrides(overrides)
     if config == "auto":
         config = source.config or ("transfer" if source.lang == "en" else "transformer")
     if not (config_path := Path(f"configs/{config}.cfg")).exists():
         sys.exit(f"Error: there is no {config_path}. Name a file in configs/, without .cfg.")
+    fetch_assets(source.folder, source.prefix)
     convert_all(source, output)
-    changes = parse_config_overrides([f"--{change}" for change in shlex.split(overrides)])
     filled = load_config(config_path, overrides=settings(source, config) | changes)
     filled.to_disk(output / "config.cfg", interpolate=False)
+
+
+def read_overrides(text: str) -> dict[str, object]:
+    """A value runs up to the next `section.name=`, so it may hold spaces, in quotes or not."""
+    before, *pairs = re.split(r"(?:^|\s)(\w+(?:\.[\w-]+)+)=", text)
+    if before.strip():
+        sys.exit(f"Error: {before!r} is not an override. Write one as training.max_steps=5000.")
+    values = (value.strip().strip("'") for value in pairs[1::2])
+    return parse_config_overrides([f"--{k}={v}" for k, v in zip(pairs[::2], values, strict=True)])
 
 
 def convert_all(source: Source, output: Path) -> None:
     train, dev, test = map(source.find, ("train", "dev", "test"))
     if train is None:
         sys.exit(
-            f"Error: {source.folder} has no {source.prefix}train.* file. For a public corpus, "
-            f"run `spacy project assets`. The corpus is a folder, or one of: {', '.join(SOURCES)}."
+            f"Error: {source.folder} has no {source.prefix}train.* file. The corpus is a folder "
+            f"or one of {', '.join(SOURCES)}; docs/training.md says which files each needs."
         )
 
     def convert(path: Path, name: str, *options: str | Path) -> None:
