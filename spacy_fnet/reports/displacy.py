@@ -1,7 +1,6 @@
 """Fine types drawn by displaCy, coloured by their top-level type."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from html import escape
 from itertools import pairwise
@@ -9,11 +8,12 @@ from typing import NamedTuple
 from zlib import crc32
 
 from markupsafe import Markup
-from spacy.displacy.render import EntityRenderer, SpanRenderer
+from spacy.displacy.render import EntityRenderer
 from spacy.tokens import Doc, Span
 
 from ..pipeline.extensions import register_extensions
 from ..taxonomy.paths import lineage
+from .overlaps import Underline, render_overlaps
 from .page import render_page
 
 HUES = {
@@ -27,8 +27,6 @@ HUES = {
     "other": 220,
 }
 UNTYPED_COLOUR = "#e8eaed"
-# displaCy takes quadratic time to draw overlapping spans, so it gets about this many at once.
-SPANS_AT_ONCE = 100
 
 
 class Highlight(NamedTuple):
@@ -38,7 +36,7 @@ class Highlight(NamedTuple):
     label: str  # Shown where there is no fine type.
 
 
-class Html(str):
+class NotebookHtml(str):
     """A string that notebooks show as a picture."""
 
     def _repr_html_(self) -> str:
@@ -51,7 +49,7 @@ def render(
     spans_key: str | None = None,
     page: bool = False,
     colors: Mapping[str, str] | None = None,
-) -> Html:
+) -> NotebookHtml:
     """HTML that shows the fine types of `doc.ents`, or of the span group `spans_key`.
 
     `page` gives a whole page. `colors` maps types to CSS colours, which their subtypes inherit.
@@ -71,7 +69,7 @@ def render(
         ]
         figures.append(render_text(item.text, highlights, colors, whole.vocab.writing_system))
     content = "\n".join(figures)
-    return Html(render_page("texts.html", content=Markup(content)) if page else content)
+    return NotebookHtml(render_page("texts.html", content=Markup(content)) if page else content)
 
 
 def render_text(
@@ -83,19 +81,16 @@ def render_text(
     highlights = sorted(highlights, key=lambda each: (each.start, each.end))
     chosen = {lineage(path)[-1]: colour for path, colour in (colors or {}).items()}
     # displaCy escapes the text, but neither labels nor colours.
-    labels = [escape(each.fine_type or each.label) for each in highlights]
-    colours = [escape(_colour(each.fine_type, chosen)) for each in highlights]
+    underlines = [
+        Underline(start, end, escape(fine_type or label), escape(_colour(fine_type, chosen)))
+        for start, end, fine_type, label in highlights
+    ]
     direction = (writing_system or {}).get("direction", "ltr")
-    if any(first.end > second.start for first, second in pairwise(highlights)):
-        renderer = SpanRenderer({"colors": dict(zip(labels, colours, strict=True))})
-        renderer.direction = direction
-        return "".join(
-            renderer.render_spans(tokens, spans, None)
-            for tokens, spans in _passages(text, highlights, labels)
-        )
+    if any(first.end > second.start for first, second in pairwise(underlines)):
+        return render_overlaps(text, underlines, direction)
     ents = [
-        {"start": each.start, "end": each.end, "label": label, "params": {"bg": colour}}
-        for each, label, colour in zip(highlights, labels, colours, strict=True)
+        {"start": start, "end": end, "label": label, "params": {"bg": colour}}
+        for start, end, label, colour in underlines
     ]
     return _entity_renderer(direction).render_ents(text, ents, None)
 
@@ -114,26 +109,3 @@ def _colour(fine_type: str | None, chosen: Mapping[str, str]) -> str:
     top = paths[0][1:].lower()
     default = f"hsl({HUES.get(top, crc32(top.encode()) % 360)}, 85%, 85%)"
     return next((chosen[path] for path in reversed(paths) if path in chosen), default)
-
-
-def _passages(
-    text: str, highlights: Sequence[Highlight], labels: Sequence[str]
-) -> Iterator[tuple[list[str], list[dict]]]:
-    """Runs of the text as displaCy's tokens and spans, cut where no highlight is open."""
-    start = first = reach = 0
-    for number, highlight in enumerate(highlights, 1):
-        reach = max(reach, highlight.end)
-        is_last = number == len(highlights)
-        if is_last or (number - first >= SPANS_AT_ONCE and highlights[number].start >= reach):
-            end = len(text) if is_last else highlights[number].start
-            own = highlights[first:number]
-            words = (start + match.start() for match in re.finditer(r"\S+", text[start:end]))
-            edges = (edge for each in own for edge in (each.start, each.end))
-            cuts = sorted({start, end, *words, *edges})
-            index = {cut: position for position, cut in enumerate(cuts)}
-            spans = [
-                {"start_token": index[each.start], "end_token": index[each.end], "label": label}
-                for each, label in zip(own, labels[first:number], strict=True)
-            ]
-            yield [text[left:right] for left, right in pairwise(cuts)], spans
-            start, first = end, number
