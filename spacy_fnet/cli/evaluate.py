@@ -49,11 +49,14 @@ def evaluate(
         if not names:
             raise UserError("This corpus has no typed mention, so no name would be seen.", train)
     evaluation = evaluate_pipeline(nlp, create_corpus(data)(nlp), names)
-    print(as_text(evaluation.metrics, per_type))
+    # The files come first: a closed pipe or a console that can't show a name must not lose them.
     if output:
         _write(output, json.dumps(evaluation.metrics, indent=2, ensure_ascii=False) + "\n")
     if html:
         _write(html, as_page(evaluation, pipeline, str(data)))
+    print(as_text(evaluation.metrics, per_type))
+    for path in filter(None, (output, html)):
+        print(f"Wrote {path}.")
 
 
 def _check_outputs(outputs: list[Path], corpora: list[Path | None], pipeline: Path) -> None:
@@ -78,4 +81,3 @@ def _is_loaded(path: Path, pipeline: Path) -> bool:
 def _write(path: Path, content: str) -> None:
     with atomic_output(path) as draft:
         draft.write_text(content, encoding="utf-8", errors="replace")
-    print(f"Wrote {path}.")

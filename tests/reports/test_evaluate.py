@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import spacy
 import toy
 from spacy.cli.evaluate import evaluate as spacy_evaluate
 
+from spacy_fnet.cli.evaluate import evaluate
 from spacy_fnet.io.shards import write_docs
 
 DEV = {
@@ -52,6 +54,14 @@ def test_unknown_types_and_unseen_names_are_reported(run_cli, tiny_pipeline):
 def test_a_faultless_model_gets_a_report(run_cli, tiny_pipeline):
     run_cli("evaluate", tiny_pipeline, "train.spacy", "--train", "train.spacy", "--html", "r.html")
     assert "No mention got a wrong type" in Path("r.html").read_text()
+
+
+def test_outputs_are_written_even_if_printing_fails(tiny_pipeline, monkeypatch):
+    with open(os.devnull) as unwritable, pytest.raises(OSError, match="not writable"):
+        monkeypatch.setattr("sys.stdout", unwritable)
+        evaluate(str(tiny_pipeline), Path("dev.spacy"), Path("s.json"), Path("r.html"))
+    assert json.loads(Path("s.json").read_text())["mentions"] == 9
+    assert "/disease" in Path("r.html").read_text(encoding="utf-8")
 
 
 def test_inputs_are_not_overwritten(run_cli, tiny_pipeline):
