@@ -15,6 +15,7 @@ from ..pipeline.loading import find_typer
 from ..taxonomy.metrics import score_types
 from ..taxonomy.paths import deepest, lineage
 from . import analysis
+from .coverage import CoverageChart, coverage_curve
 from .page import render_page
 
 HEADLINES = {
@@ -85,8 +86,7 @@ def as_text(metrics: dict[str, Any], per_type: bool) -> str:
 
 def as_page(evaluation: Evaluation, pipeline: str, corpus: str) -> str:
     metrics, results = evaluation
-    curve = analysis.coverage_curve(results)
-    accuracies = [value for point in curve for value in (point.full_accuracy, point.typed_accuracy)]
+    curve = coverage_curve(results)
     return render_page(
         "evaluation.html",
         pipeline=pipeline,
@@ -98,7 +98,7 @@ def as_page(evaluation: Evaluation, pipeline: str, corpus: str) -> str:
         confusions=analysis.confusions(results),
         errors=analysis.confident_errors(results),
         curve=curve,
-        floor=min(int(10 * min((a for a in accuracies if a is not None), default=0)), 9) / 10,
+        chart=CoverageChart(curve),
         sentence=_sentence,
         confidence=analysis.confidence,
         deepest=deepest,

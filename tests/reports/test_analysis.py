@@ -6,6 +6,7 @@ from spacy.tokens import Doc
 
 from spacy_fnet.pipeline.fine_types import GoldResult
 from spacy_fnet.reports import analysis
+from spacy_fnet.reports.coverage import coverage_curve
 from spacy_fnet.taxonomy.paths import with_ancestors
 
 VOCAB = spacy.Vocab()
@@ -22,7 +23,7 @@ UNTYPED = result("/b", {})
 
 
 def test_coverage_follows_backing_off():
-    curve = analysis.coverage_curve([RIGHT, WRONG_LEAF, WRONG_TOP, UNTYPED])
+    curve = coverage_curve([RIGHT, WRONG_LEAF, WRONG_TOP, UNTYPED])
     points = {point.threshold: point[1:] for point in curve}
     assert points[0] == (0.75, 1 / 3, 0.75, 1 / 3)
     assert points[0.5] == (0.5, 0.5, 0.75, 2 / 3)

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from html import unescape
+from itertools import combinations
 
 import pytest
 import spacy
@@ -44,6 +45,7 @@ for (const [name, html] of Object.entries(pages)) {
     text: page.body.textContent,
     marks: [...page.querySelectorAll("mark")].filter(mark => mark.offsetWidth > 0).length,
     points: page.querySelectorAll("svg circle").length,
+    labels: [...page.querySelectorAll("svg text")].map(label => label.getBoundingClientRect()),
     overflows: page.documentElement.scrollWidth > 1000,
   };
 }
@@ -98,4 +100,14 @@ def test_markup_stays_text_on_every_page(run_cli, tmp_path, monkeypatch):
         assert page["title"] != "ran" and page["active"] == 0, name
         assert SCRIPT in page["text"] and TYPE in page["text"] and not page["overflows"], name
     assert seen["report"]["points"] and seen["report"]["marks"] == 2
+    for a, b in combinations(seen["report"]["labels"], 2):
+        assert (
+            max(
+                a["left"] - b["right"],
+                b["left"] - a["right"],
+                a["top"] - b["bottom"],
+                b["top"] - a["bottom"],
+            )
+            >= 0
+        )
     assert seen["texts"]["marks"] == seen["ents"]["marks"] == 1
