@@ -72,19 +72,16 @@ def baseline_guesses(evidence):
 
 def train_fine_types(corpus, evidence, system, folder, config, overrides):
     """The workflow of docs/induction.md, on the training documents alone."""
-    if not (folder / "model" / "model-best").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        write_summary(summarise(evidence), folder)
-        write_sentences(training_sentences(corpus, system), folder)
-        label = ["spacy_fnet", "label", "sentences.jsonl", "gazetteer.csv", "train.spacy"]
-        train = ["spacy", "train", config.resolve(), "-o", "model", "--paths.train", "train.spacy"]
-        for command in (
-            [*label, "--dev", "dev.spacy"],
-            [*train, "--paths.dev", "dev.spacy", *overrides],
-        ):
-            subprocess.run(
-                [sys.executable, "-m", *command], cwd=folder, check=True, stdout=sys.stderr
-            )
+    folder.mkdir(parents=True, exist_ok=True)
+    write_summary(summarise(evidence), folder)
+    write_sentences(training_sentences(corpus, system), folder)
+    label = ["spacy_fnet", "label", "sentences.jsonl", "gazetteer.csv", "train.spacy"]
+    train = ["spacy", "train", config.resolve(), "-o", "model", "--paths.train", "train.spacy"]
+    for command in (
+        [*label, "--dev", "dev.spacy"],
+        [*train, "--paths.dev", "dev.spacy", *overrides],
+    ):
+        subprocess.run([sys.executable, "-m", *command], cwd=folder, check=True, stdout=sys.stderr)
     return spacy.load(folder / "model" / "model-best").get_pipe("fine_types")
 
 

@@ -1,6 +1,6 @@
 """Time EM on a million triples, and all of `induce` against parsing alone.
 
-python benchmarks/induction_speed.py DATA [--words N] [--workers N]
+python benchmarks/induction_speed.py DATA [--words N] [--workers N] [--skip-em]
 """
 
 import argparse
@@ -23,15 +23,20 @@ from spacy_fnet.induction.settings import BASELINE, STRUCTURES
 TRIPLES, NOUNS, NAMES, TYPES, VERBS = 1_000_000, 15_000, 30_000, 150, 100
 # The shares of arguments that are unknown names, common nouns and known names.
 SHARES = (0.15, 0.75, 0.10)
-# The parser's own loop, in batches of the size that `induce` uses, which is quicker than 256.
+# As in `induce`, each process parses whole shards in small batches and sends no Doc back.
 PARSE_ALONE = """
-import json, spacy, sys
-from spacy_fnet.induction.parsing import BATCH_CHARACTERS
+import json, multiprocessing, spacy, sys
+from spacy_fnet.induction.parsing import group_texts, parse_group
+nlp = spacy.load("en_core_web_sm")
+def parse(texts):
+    for _ in parse_group(nlp, texts):
+        pass
 if __name__ == "__main__":
     texts = [json.loads(line)["text"] for line in open(sys.argv[1])]
-    size = max(1, len(texts) * BATCH_CHARACTERS // sum(map(len, texts)))
-    for _ in spacy.load("en_core_web_sm").pipe(texts, batch_size=size, n_process=int(sys.argv[2])):
-        pass
+    with multiprocessing.Pool(int(sys.argv[2])) as pool:
+        pool.map(parse, group_texts(texts), chunksize=1)
+        pool.close()
+        pool.join()
 """
 
 
@@ -91,6 +96,8 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--words", type=int, default=250_000)
     parser.add_argument("--workers", type=int, default=os.cpu_count())
+    parser.add_argument("--skip-em", action="store_true")
     options = parser.parse_args()
-    time_em()
+    if not options.skip_em:
+        time_em()
     time_induce(options.data, options.words, options.workers)

@@ -56,14 +56,14 @@ def plan_shards(
 ) -> Iterator[tuple[Path, list[str]]]:
     # The weights are in the name too: a retrained parser may keep its name and version.
     parser_digest = sha256(nlp.to_bytes(exclude=["vocab", "meta.json"]))
-    for group in _groups(texts):
+    for group in group_texts(texts):
         digest = parser_digest.copy()
         for text in group:
             digest.update(f"{len(text)} {text}".encode())
         yield cache / f"{digest.hexdigest()[:32]}.spacy", group
 
 
-def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
+def group_texts(texts: Iterable[str]) -> Iterator[list[str]]:
     group, size = [], 0
     for text in texts:
         group.append(text)
