@@ -1,9 +1,13 @@
+import gc
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .convert import Dev, DevShare, Hierarchy, Lang, Output, Seed
+
+# At its usual rate, the collector spends a third of the run walking the names and words.
+GC_THRESHOLD = 1_000_000
 
 
 def label(
@@ -36,6 +40,7 @@ def label(
     from ..io.inputs import find_files
     from ..io.texts import read_texts
 
+    gc.set_threshold(GC_THRESHOLD)
     files = find_files([texts])
     split = DevSplit.from_options(output, dev, dev_share, seed)
     nlp = blank_pipeline(lang.lower())

@@ -1,8 +1,11 @@
-"""Whether the words round a listed name show that it is not that name here."""
+"""Evidence about a match: how the text capitalises each word, and the words round the match."""
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import chain
 
 from . import english
-from .sentences import Sentence
-from .usage import Usage
+from .tokenising import TokenisedSentence
 
 # After these a capital may only be starting a quotation or clause.
 OPENING_MARKS = frozenset(['"', "“", "„", "‘", "'", "«", "``", ":", "—", "--", "•", "*"])
@@ -10,7 +13,7 @@ HYPHENS = frozenset("-‐")
 
 
 def is_neutral(word: str) -> bool:
-    """Whether the word shows nothing about a name next to it, as most words don't."""
+    """Whether the word can't be part of a name or a date next to it."""
     return not (word[0].isupper() or word[0].isdigit() or word in english.LINKS or word in HYPHENS)
 
 
@@ -20,10 +23,51 @@ def opens_sentence(words: list[str], index: int) -> bool:
     return index <= 3 and not any(word[0].isalpha() for word in words[:index])
 
 
-class Context:
-    def __init__(self, sentence: Sentence, usage: Usage, headline: bool) -> None:
+def is_headline(words: list[str]) -> bool:
+    """Whether the sentence is all in capitals, which then mark no name."""
+    return not any(map(str.islower, words)) and "".join(words).isupper()
+
+
+class CaseCounts:
+    """How often the text has each word in each case, which tells names from ordinary words."""
+
+    def __init__(self, stop_words: Collection[str]) -> None:
+        self.stop_words = stop_words
+        # Each word as written, away from the start of a sentence.
+        self._counts: Counter[str] = Counter()
+
+    def observe(self, sentences: list[TokenisedSentence]) -> None:
+        self._counts.update(chain.from_iterable(words[1:] for words, _ in sentences))
+
+    def is_lower_case(self) -> bool:
+        """Whether the text has been put in lower case. A short text is assumed not to be."""
+        lower = sum(count for word, count in self._counts.items() if word.islower())
+        capitalised = sum(count for word, count in self._counts.items() if word.istitle())
+        return lower >= 200 and capitalised < 0.002 * lower
+
+    def is_stop_word(self, word: str) -> bool:
+        return word.lower() in self.stop_words
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether the word is mostly in lower case. One or two uses prove little."""
+        lower = word.lower()
+        return lower in self.stop_words or self._counts[lower] > self._counts[word.title()] + 2
+
+    def is_capitalised(self, word: str) -> bool:
+        """Whether the word mostly has a capital."""
+        return self._counts[word.title()] > self._counts[word.lower()]
+
+    def is_never_capitalised(self, word: str) -> bool:
+        """Whether a capital is so rare that it can only be due to starting a sentence."""
+        return self._counts[word.lower()] > 10 * self._counts[word.title()] + 1
+
+
+class NameContext:
+    """Tells whether the neighbours of a match make it a date, or part of a longer name."""
+
+    def __init__(self, sentence: TokenisedSentence, cases: CaseCounts, headline: bool) -> None:
         self._words, self._spaces = sentence
-        self._usage = usage
+        self._cases = cases
         self._headline = headline
 
     def is_date(self, start: int, end: int) -> bool:
@@ -61,11 +105,11 @@ class Context:
         if word in english.ORDINALS or not opens_sentence(self._words, index):
             return word != "the"
         # A capital at the start proves nothing, but "New" and "Denzel" start names there too.
-        if self._usage.is_stop_word(word) or word in english.OPENERS:
+        if self._cases.is_stop_word(word) or word in english.OPENERS:
             return False
         if word.endswith("s") and self._lower(index + 1) == "of":  # "Shares of Acme"
             return False
-        return not self._usage.is_never_capitalised(word)
+        return not self._cases.is_never_capitalised(word)
 
     def _lower(self, index: int) -> str:
         return self._words[index].lower() if 0 <= index < len(self._words) else ""
@@ -76,4 +120,4 @@ class Context:
     def _is_capitalised(self, index: int) -> bool:
         if not (0 <= index < len(self._words) and self._words[index][0].isupper()):
             return False
-        return not self._headline or self._usage.is_capitalised(self._words[index])
+        return not self._headline or self._cases.is_capitalised(self._words[index])

@@ -14,8 +14,7 @@ from ..errors import UserError
 from ..io.lines import open_text
 from ..io.tables import read_table
 from ..taxonomy.paths import deepest
-from .sentences import name_pieces
-from .speed import rare_garbage_collection
+from .tokenising import name_parts
 
 TYPE_COLUMNS = ("types", "type", "labels", "label")
 ALIAS_COLUMNS = ("aliases", "alias", "synonyms")
@@ -30,14 +29,13 @@ Row = tuple[int, list[str], tuple[str, ...]]
 
 
 class Gazetteer:
-    @rare_garbage_collection()
     def __init__(self, path: Path, resolve: LabelResolver) -> None:
-        # Each spelling of a name with its types, under the name's pieces joined by spaces.
+        # Each spelling of a name with its types, under the name's parts joined by spaces.
         # The beginning of a longer name is a key too, so a search knows when to stop.
         self.index: dict[str, Spellings] = {}
         self.name_count = 0
         self.type_sets: set[Types] = set()
-        # For names that start without a capital: the second pieces, or "", under each first one.
+        # For names that start without a capital: the second parts, or "", under each first one.
         self.lower_case_starts: dict[str, set[str]] = {}
         self.skipped: Counter[str] = Counter()
         self._lower_case_count = 0
@@ -67,12 +65,12 @@ class Gazetteer:
             self.skipped[f"names with no letter, one character or over {MAX_NAME_CHARACTERS}"] += 1
             return
         index = self.index
-        key, *rest = name_pieces(name)
+        key, *rest = name_parts(name)
         if not name[0].isupper():
             self.lower_case_starts.setdefault(key, set()).add(rest[0] if rest else "")
-        for piece in rest:
+        for part in rest:
             index.setdefault(key, ())
-            key = f"{key} {piece}"
+            key = f"{key} {part}"
         spellings = index.get(key, ())
         for place, (spelling, earlier) in enumerate(spellings):
             if spelling == name:

@@ -8,11 +8,10 @@ from ..corpus.statistics import Statistics, format_some
 from ..errors import UserError
 from ..io.typed import Mentions, TypedText
 from ..taxonomy.paths import deepest, with_ancestors
+from .context import CaseCounts
 from .gazetteer import Gazetteer
-from .matcher import Matcher
-from .sentences import Sentence, SentenceSplitter
-from .speed import rare_garbage_collection
-from .usage import Usage
+from .matcher import NameMatcher
+from .tokenising import SentenceSplitter, TokenisedSentence
 
 # So many words are read ahead, to learn how the text capitalises them before any is marked.
 BLOCK_WORDS = 100_000
@@ -27,19 +26,18 @@ class Labeller:
         self.matched_count = 0
         self._gazetteer = gazetteer
         self._split = SentenceSplitter(nlp)
-        self._usage = Usage(nlp.Defaults.stop_words)
-        self._matcher: Matcher | None = None
+        self._cases = CaseCounts(nlp.Defaults.stop_words)
+        self._matcher: NameMatcher | None = None
 
     def __call__(self, texts: Iterable[str]) -> Iterator[TypedText]:
         """Each sentence that holds a listed name."""
-        with rare_garbage_collection():
-            for block in self._blocks(texts):
-                self._usage.observe(block)
-                self._matcher = self._matcher or Matcher(self._gazetteer, self._usage, block)
-                for sentence in block:
-                    if mentions := self._matcher(sentence):
-                        self.matched_count += 1
-                        yield from _short_docs(sentence, mentions)
+        for block in self._blocks(texts):
+            self._cases.observe(block)
+            self._matcher = self._matcher or NameMatcher(self._gazetteer, self._cases, block)
+            for sentence in block:
+                if mentions := self._matcher(sentence):
+                    self.matched_count += 1
+                    yield from _short_docs(sentence, mentions)
         if not self.matched_count:
             raise UserError(
                 f"None of the {self._gazetteer.name_count:,} names was marked in "
@@ -64,11 +62,11 @@ class Labeller:
         ]
         if only_noisy := deepest(found - clean):
             notes.append(f"Types only in noisy mentions: {format_some(only_noisy)}")
-        notes += [f"Left unmarked as {why}: {n:,}" for why, n in self._matcher.passed_over.items()]
+        notes += [f"Left unmarked as {why}: {n:,}" for why, n in self._matcher.skipped.items()]
         return notes + [f"Skipped {what}: {n:,}" for what, n in gazetteer.skipped.items()]
 
-    def _blocks(self, texts: Iterable[str]) -> Iterator[list[Sentence]]:
-        block: list[Sentence] = []
+    def _blocks(self, texts: Iterable[str]) -> Iterator[list[TokenisedSentence]]:
+        block: list[TokenisedSentence] = []
         block_end = BLOCK_WORDS
         for text in texts:
             for sentence in self._split(text):
@@ -81,7 +79,7 @@ class Labeller:
         yield block
 
 
-def _short_docs(sentence: Sentence, mentions: Mentions) -> Iterator[TypedText]:
+def _short_docs(sentence: TokenisedSentence, mentions: Mentions) -> Iterator[TypedText]:
     words, spaces = sentence
     if len(words) <= MAX_DOC_WORDS:
         yield TypedText(words, spaces, mentions, is_sentence=True, partial=True)

@@ -12,7 +12,7 @@ from spacy_fnet.annotations import gold_mentions, is_partial
 from spacy_fnet.corpus.labels import LabelResolver
 from spacy_fnet.distant.gazetteer import Gazetteer
 from spacy_fnet.distant.labeller import MAX_DOC_WORDS, Labeller
-from spacy_fnet.distant.sentences import SentenceSplitter
+from spacy_fnet.distant.tokenising import SentenceSplitter
 from spacy_fnet.errors import UserError
 from spacy_fnet.io.shards import read_docs
 
