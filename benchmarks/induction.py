@@ -9,13 +9,14 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from spacy_fnet.cli.induce import on_processes, read_documents
+from spacy_fnet.cli.induce import read_documents
 from spacy_fnet.induction.cloze import POSITIONS, cloze_test
 from spacy_fnet.induction.corpus import FOLDS, Corpus
 from spacy_fnet.induction.grammar import Grammar
 from spacy_fnet.induction.learning import fit, gather
 from spacy_fnet.induction.parsing import load_parser, parse_texts
 from spacy_fnet.induction.settings import BASELINE, CONTEXT_MODEL, MODELS, Settings
+from spacy_fnet.io.pool import process_map
 
 TEST_FOLDS, DEV_FOLDS = frozenset({0, 1}), frozenset({2})
 PARSER = "en_core_web_sm"
@@ -33,8 +34,8 @@ def argument_parser(description):
 def domains(arguments):
     nlp = load_parser(PARSER)
     for domain in arguments.domains:
-        texts = read_documents(arguments.data / "raw" / f"{domain}.jsonl.gz")
-        yield domain, parse_texts(texts, nlp, arguments.work / "parses", on_processes())
+        texts = read_documents([arguments.data / "raw" / f"{domain}.jsonl.gz"])
+        yield domain, parse_texts(texts, nlp, arguments.work / "parses", process_map)
 
 
 def split(shards, dev):

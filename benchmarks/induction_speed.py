@@ -77,7 +77,7 @@ def time_induce(data, words, processes):
     with TemporaryDirectory() as scratch:
         texts, count = Path(scratch, "texts.jsonl"), 0
         with texts.open("w") as file:
-            for text in read_documents(data / "raw" / "finance.jsonl.gz"):
+            for text in read_documents([data / "raw" / "finance.jsonl.gz"]):
                 print(json.dumps({"text": text}), file=file)
                 if (count := count + len(text.split())) >= words:
                     break

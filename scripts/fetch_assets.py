@@ -12,7 +12,7 @@ from urllib.request import urlopen
 
 import srsly
 
-from spacy_fnet.io.files import atomic_output
+from spacy_fnet.io.outputs import atomic_output
 
 TIMEOUT = 60
 

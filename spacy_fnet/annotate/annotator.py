@@ -9,16 +9,15 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Span
 
 from ..errors import UserError
-from ..io.lines import BadRecord
-from ..io.records import TextRecord
+from ..io.inputs import BadRecord
+from ..io.texts import TextRecord
 from ..pipeline.extensions import clear_types, write_types
 from ..pipeline.fine_types import FineTypes
 from ..pipeline.loading import find_typer, load_pipeline
 from ..taxonomy.decoding import most_specific
-from .formats.base import Annotated
-from .mentions import Mention
-from .pieces import Piece, make_pieces
-from .settings import Settings
+from .chunks import Chunk, make_chunks
+from .formats.base import TypedRecord
+from .mentions import EntityDict, JobSettings
 
 # Words are kept until there are this many, so that the frequent ones are tokenised from a cache.
 KEPT_WORDS = 30_000
@@ -30,7 +29,7 @@ NO_FINDER = (
 
 
 class Annotator:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: JobSettings) -> None:
         self.settings = settings
         self.nlp = nlp = load_pipeline(settings.pipeline)
         if not any(isinstance(pipe, FineTypes) for _, pipe in nlp.pipeline):
@@ -56,7 +55,7 @@ class Annotator:
 
     def annotate(
         self, items: Sequence[TextRecord | BadRecord]
-    ) -> tuple[list[Annotated], list[BadRecord]]:
+    ) -> tuple[list[TypedRecord], list[BadRecord]]:
         """The good records and the bad ones, each in order."""
         try:
             return self._annotate(items)
@@ -71,71 +70,71 @@ class Annotator:
 
     def _annotate(
         self, items: Sequence[TextRecord | BadRecord]
-    ) -> tuple[list[Annotated], list[BadRecord]]:
+    ) -> tuple[list[TypedRecord], list[BadRecord]]:
         accepted, rejected = [], []
         for item in items:
             if isinstance(item, BadRecord):
                 rejected.append(item)
                 continue
             try:
-                pieces = make_pieces(item, self.nlp, self.settings, self.typer.spans_key)
-                if pieces[0].given is None and not self.finds_mentions:
+                chunks = make_chunks(item, self.nlp, self.settings, self.typer.spans_key)
+                if chunks[0].given is None and not self.finds_mentions:
                     raise UserError(NO_FINDER)
-                accepted.append((item, pieces))
+                accepted.append((item, chunks))
             except UserError as error:
                 rejected.append(item.rejected(str(error)))
 
-        every = [piece for _, pieces in accepted for piece in pieces]
-        self._find_and_type([piece for piece in every if piece.given is None])
-        self._type_given([piece for piece in every if piece.given is not None])
+        every = [chunk for _, chunks in accepted for chunk in chunks]
+        self._find_and_type([chunk for chunk in every if chunk.given is None])
+        self._type_given([chunk for chunk in every if chunk.given is not None])
         results = []
-        for record, pieces in accepted:
-            numbered = sorted(item for piece in pieces for item in piece.ents.items())
+        for record, chunks in accepted:
+            numbered = sorted(item for chunk in chunks for item in chunk.ents.items())
             ents = [ent for _, ent in numbered]
             for ent in ents:
                 ent["text"] = record.text[ent["start"] : ent["end"]]
-            results.append(Annotated(record, ents, [piece.doc for piece in pieces]))
+            results.append(TypedRecord(record, ents, [chunk.doc for chunk in chunks]))
         return results, rejected
 
-    def _pipe(self, pieces: list[Piece], disable: Iterable[str] = ()) -> Iterable[Piece]:
-        # The pieces of one long text go through singly: a parser needs gigabytes for each.
-        size = 1 if any(piece.offset for piece in pieces) else None
-        docs = self.nlp.pipe((piece.doc for piece in pieces), disable=disable, batch_size=size)
-        for piece, doc in zip(pieces, docs, strict=True):
-            piece.doc = doc
-            yield piece
+    def _pipe(self, chunks: list[Chunk], disable: Iterable[str] = ()) -> Iterable[Chunk]:
+        # The chunks of one long text go through singly: a parser needs gigabytes for each.
+        size = 1 if any(chunk.offset for chunk in chunks) else None
+        docs = self.nlp.pipe((chunk.doc for chunk in chunks), disable=disable, batch_size=size)
+        for chunk, doc in zip(chunks, docs, strict=True):
+            chunk.doc = doc
+            yield chunk
 
-    def _find_and_type(self, pieces: list[Piece]) -> None:
+    def _find_and_type(self, chunks: list[Chunk]) -> None:
         key = self.typer.spans_key
-        for piece in self._pipe(pieces):
-            spans = piece.doc.ents if key is None else piece.doc.spans.get(key, ())
+        for chunk in self._pipe(chunks):
+            spans = chunk.doc.ents if key is None else chunk.doc.spans.get(key, ())
             for number, span in enumerate(spans):
-                start, end = piece.offset + span.start_char, piece.offset + span.end_char
+                start, end = chunk.offset + span.start_char, chunk.offset + span.end_char
                 mention = {"start": start, "end": end, "text": None, "label": span.label_ or None}
-                piece.ents[piece.offset, number] = self._with_types(mention, span)
+                chunk.ents[chunk.offset, number] = self._with_types(mention, span)
 
-    def _type_given(self, pieces: list[Piece]) -> None:
+    def _type_given(self, chunks: list[Chunk]) -> None:
         # The other components still run, for the sentences or the encoding that the typer reads.
-        docs = [piece.doc for piece in self._pipe(pieces, self._typing_names)]
-        spans = [piece.given_spans() for piece in pieces]
+        docs = [chunk.doc for chunk in self._pipe(chunks, self._typing_names)]
+        spans = [chunk.given_spans() for chunk in chunks]
         skipped = self.typer.skip_labels
         wanted = [[span for span in own if span.label_ not in skipped] for own in spans]
-        for piece, own, chosen, types in zip(
-            pieces, spans, wanted, self.typer.type_spans(docs, wanted), strict=True
+        for chunk, own, chosen, types in zip(
+            chunks, spans, wanted, self.typer.type_spans(docs, wanted), strict=True
         ):
-            clear_types(piece.doc, own_groups={None, *piece.doc.spans})
+            clear_types(chunk.doc, own_groups={None, *chunk.doc.spans})
             for span, found in zip(chosen, types, strict=True):
                 if found:
                     write_types(span, most_specific(found), found)
-            piece.store(own)
+            chunk.store(own)
             for inducer in self.inducers:
-                inducer(piece.doc)
-            for (number, mention), span in zip(piece.given or (), own, strict=True):
+                inducer(chunk.doc)
+            for (number, mention), span in zip(chunk.given or (), own, strict=True):
                 if mention.get("label") is None:
                     mention = {**mention, "label": (span._.fine_types or [None])[0]}
-                piece.ents[0, number] = self._with_types(mention, span)
+                chunk.ents[0, number] = self._with_types(mention, span)
 
-    def _with_types(self, mention: Mention, span: Span) -> Mention:
+    def _with_types(self, mention: EntityDict, span: Span) -> EntityDict:
         extensions = span._
         scores = extensions.fine_type_scores
         mention["fine_type"] = extensions.fine_type

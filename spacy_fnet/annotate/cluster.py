@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..errors import UserError, import_extra
-from .batches import Source, read_batches
-from .parts import Outcome, PartStore
+from ..io.parts import PartStore
+from .batches import FileGroup, Outcome, read_batches
+from .mentions import JobSettings
 from .ray_session import ray_session
-from .settings import Settings
 
 if TYPE_CHECKING:
     from .worker import Worker
 
 # Ray's columns hold only Arrow types, so each row is one pickled message between our own tasks.
-Rows = dict[str, Any]
+Block = dict[str, Any]
 
 
 def run_on_ray(
-    worker: "Worker", sources: list[Source], address: str | None, processes: int | None
+    worker: "Worker", groups: list[FileGroup], address: str | None, processes: int | None
 ) -> Iterator[Outcome]:
     """Yield the outcomes as they finish. Ray gives a dead worker's batches to another."""
     with ray_session(address, processes) as ray:
@@ -29,7 +29,7 @@ def run_on_ray(
         # With no number given, the pool grows with a cluster that scales itself.
         size = {"size": processes} if processes else {"min_size": 1, "initial_size": cores}
         pool = data.ActorPoolStrategy(**size, max_tasks_in_flight_per_actor=2)
-        rows = [{"message": pickle.dumps(source)} for source in sources]
+        rows = [{"message": pickle.dumps(group)} for group in groups]
         outcomes = (
             data.from_items(rows, override_num_blocks=len(rows))
             # Reading is a hundredth of the work, and must not keep a core from a worker.
@@ -41,7 +41,7 @@ def run_on_ray(
             )
             .map_batches(
                 _Actor,
-                fn_constructor_args=(worker.settings, worker.store),
+                fn_constructor_args=(worker.settings, worker.store, worker.job),
                 batch_size=None,
                 num_cpus=1,
                 compute=pool,
@@ -62,18 +62,19 @@ def _configure(context: Any) -> None:
     logging.getLogger("ray.data").setLevel(logging.ERROR)
 
 
-def _read(rows: Rows) -> Iterator[Rows]:
-    for source in _unpack(rows):
-        yield from map(_pack, read_batches(source))
+def _read(rows: Block) -> Iterator[Block]:
+    for group in _unpack(rows):
+        yield from map(_pack, read_batches(group))
 
 
 class _Actor:
-    def __init__(self, settings: Settings, store: PartStore) -> None:
+    def __init__(self, settings: JobSettings, store: PartStore, job: str) -> None:
         self.settings = settings
         self.store = store
+        self.job = job
         self.worker: Worker | None = None
 
-    def __call__(self, rows: Rows) -> Iterator[Rows]:
+    def __call__(self, rows: Block) -> Iterator[Block]:
         from .worker import Worker  # Here, so that the readers don't load torch.
 
         # Errors go back as values, since Ray would wrap them in pages of traceback.
@@ -81,16 +82,16 @@ class _Actor:
             if not self.store.folder.is_dir():
                 message = "A worker can't see this folder. Put --output on a shared file system."
                 raise UserError(message, self.store.folder.parent)
-            self.worker = self.worker or Worker(self.settings, self.store)
+            self.worker = self.worker or Worker(self.settings, self.store, self.job)
             for batch in _unpack(rows):
                 yield _pack(self.worker(batch))
         except (UserError, OSError) as error:
             yield _pack(error)
 
 
-def _pack(message: object) -> Rows:
+def _pack(message: object) -> Block:
     return {"message": [pickle.dumps(message)]}
 
 
-def _unpack(rows: Rows) -> Iterator[Any]:
+def _unpack(rows: Block) -> Iterator[Any]:
     return map(pickle.loads, rows["message"])

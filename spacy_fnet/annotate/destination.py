@@ -1,25 +1,23 @@
 """Where a job's output goes: a stream, one file, or a folder of shards."""
 
 import os
-import re
-import shutil
-import stat
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import smart_open
 
 from ..errors import UserError
-from ..io.inputs import STANDARD_INPUT
-from ..io.lines import content_suffix
-from ..io.records import source_name
+from ..io.inputs import compression_of, content_suffix
+from ..io.outputs import check_outputs, check_standard_output
 from .formats import FORMAT_OF_SUFFIX, load_format
 
-SHARD_NAME = re.compile(r"part-\d{5,}\.\w+(\.\w+)?")
+MANIFEST = ".annotate.json"
+# How each line of a file of bad records starts.
+REJECTED_START = b'{"file": '
 
 
 class Destination:
@@ -50,13 +48,8 @@ class Destination:
                 ".csv, .spacy or .html, or give one of those with --output-format."
             )
         self.format = FORMAT_OF_SUFFIX[suffix]
-
-    @property
-    def work_folder(self) -> Path:
-        assert self.path is not None
-        # On the same file system as what it will replace, even where the output is a link.
-        target = self.path.resolve()
-        return target.with_name(f".{target.name}.parts")
+        self.compression = compression_of(Path(self.name))
+        self.manifest = MANIFEST if self.is_folder else None
 
     @property
     def rejected_file(self) -> Path:
@@ -64,21 +57,17 @@ class Destination:
         return Path(f"{os.path.abspath(self.path)}.rejected")
 
     def check(self, inputs: Sequence[Path]) -> None:
-        """Refuse to overwrite an input, or a folder that holds anything but earlier shards."""
-        targets: list[Path | None] = [self.path]
-        if self.path and not self.is_stream:
-            targets.append(self.rejected_file)
-        if self.path and self.path.is_dir():
-            for entry in self.path.iterdir():
-                if not (entry.is_file() and SHARD_NAME.fullmatch(entry.name)):
-                    message = f"This folder holds {entry.name}, which would be lost."
-                    raise UserError(f"{message} Name a new folder or a file.", self.path)
-                targets.append(entry)
-        written = {_identity(target, "stdout") for target in targets} - {None}
-        for file in inputs:
-            if _identity(None if file == STANDARD_INPUT else file, "stdin") in written:
-                message = "This input is also the output. Write to a file outside the input."
-                raise UserError(message, source_name(file))
+        if self.is_stream:
+            if self.path is None:
+                check_standard_output(inputs)
+            return
+        check_outputs([self.path, self.rejected_file], inputs, self.manifest)
+        # The user never named this file, so it is replaced only if an earlier run wrote it.
+        if self.rejected_file.exists():
+            with self.rejected_file.open("rb") as file:
+                if file.read(len(REJECTED_START)) not in (REJECTED_START, b""):
+                    message = "Bad records are set aside under this name. Move this file away."
+                    raise UserError(message, self.rejected_file)
 
     @contextmanager
     def open_stream(self) -> Iterator[BinaryIO]:
@@ -88,19 +77,15 @@ class Destination:
             with self.path.open("wb") as stream:
                 yield stream
 
-    def assemble(self, parts: list[Path], folder: Path, shard_bytes: float) -> None:
-        """Build the output from the parts inside `folder`, then put it in place in one step."""
+    def assemble(self, parts: list[Path], draft: Path, shard_bytes: float) -> None:
+        """Join the parts into a file, or a folder of shards, at `draft`."""
         format = load_format(self.format)
         layout = format.find_layout(parts)
 
         def merge(group: list[Path], path: Path) -> None:
-            with smart_open.open(path, "wb") as file:
+            with smart_open.open(path, "wb", compression=self.compression) as file:
                 format.merge(group, layout, file)
 
-        drafts = folder / "drafts"
-        shutil.rmtree(drafts, ignore_errors=True)
-        drafts.mkdir()
-        draft = drafts / self.name
         if self.is_folder:
             draft.mkdir()
             groups = _group_parts(parts, shard_bytes)
@@ -109,27 +94,6 @@ class Destination:
                 list(threads.map(merge, groups, [draft / name for name in names]))
         else:
             merge(parts, draft)
-
-        if self.path is None or self.is_stream:
-            with draft.open("rb") as file, self.open_stream() as stream:
-                shutil.copyfileobj(file, stream)
-            return
-        target = self.path.resolve()
-        if target.exists():
-            shutil.copymode(target, draft)
-        if target.is_dir():
-            self.check([])  # A long job leaves time to put other files there.
-            os.replace(target, drafts / "replaced")
-        os.replace(draft, target)
-
-
-def _identity(path: Path | None, standard_stream: str) -> tuple[int, int] | None:
-    """The same for every name of one regular file, a redirected standard stream included."""
-    with suppress(OSError):
-        status = os.stat(path or getattr(sys, standard_stream).fileno())
-        if stat.S_ISREG(status.st_mode):
-            return status.st_dev, status.st_ino
-    return None
 
 
 def _group_parts(parts: list[Path], shard_bytes: float) -> list[list[Path]]:

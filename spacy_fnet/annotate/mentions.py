@@ -2,20 +2,28 @@
 
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import UserError
-from ..io.records import TextRecord
-from .settings import Settings
+from ..io.texts import TextRecord
 
-Mention = dict[str, Any]
+EntityDict = dict[str, Any]
 
 OUTPUT_FIELD = "ents"
 USUAL_FIELDS = (OUTPUT_FIELD, "spans", "entities", "mentions")
 EXAMPLE = '[{"start": 0, "end": 4}]'
 
 
-def given_mentions(record: TextRecord, settings: Settings) -> list[Mention] | None:
+class JobSettings(NamedTuple):
+    """What a worker needs to know about a job."""
+
+    pipeline: str | None = None  # None is the bundled one.
+    output_format: str = "jsonl"
+    mentions_field: str | None = None
+    find_mentions: bool = False
+
+
+def given_mentions(record: TextRecord, settings: JobSettings) -> list[EntityDict] | None:
     """Each has character offsets and keeps its other keys. None where they are to be found."""
     if settings.find_mentions:
         return None
@@ -59,7 +67,7 @@ def _has_offsets(value: Any) -> bool:
     )
 
 
-def _as_mention(item: Any) -> Mention:
+def _as_mention(item: Any) -> EntityDict:
     if isinstance(item, dict):
         if "start_char" in item:
             return {**item, "start": item["start_char"], "end": item.get("end_char")}
@@ -75,7 +83,7 @@ def _offset(value: Any) -> int | None:
     return int(digits) if digits.isdecimal() and len(digits) < 19 else None
 
 
-def _checked(item: Any, text: str, field: str) -> Mention:
+def _checked(item: Any, text: str, field: str) -> EntityDict:
     mention = _as_mention(item)
     start, end = _offset(mention.get("start")), _offset(mention.get("end"))
     if start is None or end is None or not start < end <= len(text):

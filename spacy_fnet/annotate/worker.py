@@ -1,19 +1,19 @@
 """The batch function that every runner calls, with a pipeline loaded once."""
 
 import os
-from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import torch
 
 from .. import pretrained
-from ..io.files import file_stamps
+from ..io.outputs import pipeline_files
+from ..io.parts import PartStore, digest, fingerprint
 from .annotator import Annotator
-from .batches import Batch
+from .batches import Batch, Outcome, load_outcome, save_outcome
 from .formats import load_format
-from .parts import Outcome, PartStore, load_outcome, save_outcome
-from .settings import Settings
+from .mentions import JobSettings
 
 # torch's CPU backend keeps a kernel for each of the last 1,024 shapes of input. Ours seldom recur,
 # so that gains no time and slowly takes 300 MB.
@@ -21,7 +21,9 @@ KERNEL_CACHES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
 
 
 class Worker:
-    def __init__(self, settings: Settings, store: PartStore | None = None) -> None:
+    def __init__(
+        self, settings: JobSettings, store: PartStore | None = None, job: str | None = None
+    ) -> None:
         # Processes share out the cores. Threads on top of that are slower, and hang after a fork.
         os.environ["TOKENIZERS_PARALLELISM"] = "false"
         torch.set_num_threads(1)
@@ -30,16 +32,19 @@ class Worker:
         self.settings = settings
         self.store = store
         self.annotator = Annotator(settings)
+        # Other machines have the same files with other dates, so they are given the command's.
+        self.job = job or self._fingerprint()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A process that can't be forked loads the pipeline for itself."""
-        return Worker, (self.settings, self.store)
+        return Worker, (self.settings, self.store, self.job)
 
     def __call__(self, batch: Batch) -> Outcome:
         if self.store is None:
             return self._run(batch)
-        part = self.store.locate(batch)
-        return load_outcome(part, batch) or save_outcome(part, self._run(batch))
+        name = f"{batch.position[0]}/{digest(self.job, batch)}"
+        finished = load_outcome(self.store, name, batch)
+        return finished or save_outcome(self.store, name, self._run(batch))
 
     def _run(self, batch: Batch) -> Outcome:
         with self.annotator.bounded_memory():
@@ -48,13 +53,7 @@ class Worker:
         mentions = sum(len(record.ents) for record in records)
         return Outcome(batch.position, len(records), mentions, rejected, payload)
 
-    @cached_property
-    def fingerprint(self) -> str:
+    def _fingerprint(self) -> str:
         """Changes with anything but the input that could change the results."""
-        folders = filter(None, (pretrained.FOLDER, self.annotator.nlp.path))
-        files = [
-            (file.name, size, time)
-            for file, size, time in file_stamps(folders)
-            if file.suffix != ".pyc"
-        ]
-        return repr((self.settings, version("spacy-fnet"), version("spacy"), files))
+        files = [Path(pretrained.__file__).parent, *pipeline_files(self.annotator.nlp.path)]
+        return fingerprint(files, self.settings, version("spacy-fnet"), version("spacy"))

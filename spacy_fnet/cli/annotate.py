@@ -1,9 +1,6 @@
 """`spacy-fnet annotate`: type the entities in raw text."""
 
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UserError
+from .options import Encoding
 
 SOME_REJECTED = 3
 
@@ -51,6 +49,7 @@ def annotate(
         typer.Option(case_sensitive=False, help="For input whose extension doesn't tell."),
     ] = None,
     text_field: Annotated[str, typer.Option(help="The field or column with the text.")] = "text",
+    encoding: Encoding = None,
     unit: Annotated[
         Unit | None,
         typer.Option(
@@ -83,14 +82,16 @@ def annotate(
     """
     from ..annotate.destination import Destination
     from ..annotate.formats import load_format
-    from ..annotate.settings import Settings
+    from ..annotate.mentions import JobSettings
     from ..io.inputs import STANDARD_INPUT, find_files
-    from ..io.records import ReadOptions
+    from ..io.outputs import pipeline_files
+    from ..io.pool import rare_garbage_collection
+    from ..io.texts import ReadOptions
 
-    files = find_files(inputs or [STANDARD_INPUT], any_suffix=input_format is not None)
+    files = find_files(inputs or [STANDARD_INPUT], input_format)
     on_ray = ray or ray_address is not None
     destination = Destination(output, output_format and output_format.lstrip(".").lower(), on_ray)
-    destination.check(files)
+    destination.check([*(inputs or ()), *files, *pipeline_files(pipeline)])
     if on_ray and (destination.is_stream or not all(file.is_file() for file in files)):
         raise UserError("Ray works from files to files. Name the input, and give --output.")
     if find_mentions and mentions_field:
@@ -99,18 +100,16 @@ def annotate(
         pipeline = str(Path(pipeline).resolve())
 
     # Only now, so that a mistake in the arguments doesn't wait for torch to load.
-    with _kept_for_good():
+    with rare_garbage_collection():
         from ..annotate.job import Job
         from ..annotate.worker import Worker
 
         load_format(destination.format)
-        worker = Worker(Settings(pipeline, destination.format, mentions_field, find_mentions))
-    options = ReadOptions(text_field, input_format, unit, Path.cwd())
+        worker = Worker(JobSettings(pipeline, destination.format, mentions_field, find_mentions))
+    options = ReadOptions(text_field, input_format, unit, encoding, Path.cwd())
     job = Job(files, options, worker, destination, workers, on_ray, ray_address, shard_size * 1e6)
     tally = job.run()
 
-    if tally.rejected and not tally.records:
-        raise UserError("No record could be used, so no output was written.")
     if not destination.is_stream:
         resumed = f" ({tally.resumed:,} from an earlier run)" if tally.resumed else ""
         summary = f"Wrote {tally.records:,} records{resumed} with {tally.mentions:,} mentions"
@@ -121,15 +120,3 @@ def annotate(
         place = "" if destination.is_stream else f" in {destination.rejected_file}"
         print(f"Set aside {tally.rejected:,} bad record(s){place}.", file=sys.stderr)
         raise typer.Exit(SOME_REJECTED)
-
-
-@contextmanager
-def _kept_for_good() -> Iterator[None]:
-    """Hide what the block loads from the garbage collector, which would spend a second of every
-    run walking it, and copy its pages into each forked worker."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UserError
+from .options import Encoding
 
 # Docs between one saved part and the next.
 PART_SIZE = 2000
@@ -22,19 +23,24 @@ def distill(
     ] = None,
     temperature: Annotated[float, typer.Option(min=0.1, help="Softens the labels.")] = 2.0,
     text_field: Annotated[str, typer.Option(help="The field that holds a record's text.")] = "text",
+    encoding: Encoding = None,
     gpu_id: Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")] = -1,
 ) -> None:
     """Store a teacher's soft labels, for `spacy train` to learn from. A rerun resumes."""
     import spacy
 
-    from ..io.resuming import fingerprint, write_resumably
-    from ..io.shards import SUFFIX, read_docs
-    from ..io.texts import read_texts, split_text
+    from ..io.inputs import find_files
+    from ..io.outputs import pipeline_files
+    from ..io.parts import fingerprint
+    from ..io.plain_text import split_text
+    from ..io.shards import SUFFIX, check_corpora, read_docs, write_resumably
+    from ..io.texts import read_texts
     from ..pipeline.loading import find_typer, load_pipeline
     from ..training.distilling import Teacher, sentences
 
-    if output.resolve() == texts.resolve():
-        raise UserError("this is the input. Give the output another name.", output)
+    files = find_files([texts])
+    models = [*pipeline_files(teacher), *pipeline_files(pipeline)]
+    check_corpora([output], [texts, *files, *models])
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     nlp = load_pipeline(teacher)
@@ -47,13 +53,13 @@ def distill(
     if texts.suffix == SUFFIX or any(texts.glob(f"*{SUFFIX}")):
         docs = read_docs(texts, nlp.vocab)
     elif labeller.finds_mentions:
-        whole = read_texts([texts], text_field)
+        whole = read_texts(files, text_field, encoding)
         docs = sentences(nlp, (part for text in whole for _, part in split_text(text, MAX_TEXT)))
     else:
         raise UserError(
             f"{teacher} types mentions but cannot find them in raw text. "
             "Add --pipeline en_core_web_sm, or give it a .spacy corpus."
         )
-    job = fingerprint([texts, Path(teacher)], teacher, pipeline, temperature, text_field)
+    job = fingerprint([*files, *models], teacher, pipeline, temperature, text_field, encoding)
     count = write_resumably(docs, labeller.label, output, nlp.vocab, job=job, part_size=PART_SIZE)
     print(f"Wrote {count:,} docs with soft labels to {output}.")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UserError
-from ..io.files import atomic_output
+from ..io.outputs import atomic_output, check_outputs, pipeline_files
 
 BUNDLED = "bundled"
 
@@ -27,7 +27,10 @@ def evaluate(
     per_type: Annotated[bool, typer.Option("--per-type", help="Print each type's scores.")] = False,
 ) -> None:
     """Score a pipeline on a typed corpus, and analyse its errors."""
-    _check_outputs([path for path in (output, html) if path], [data, train], Path(pipeline))
+    check_outputs([output, html], [data, train, *pipeline_files(pipeline)])
+    for path in filter(None, (output, html)):
+        if path.suffix == ".spacy":
+            raise UserError("This is the name of a corpus. End it in .json or .html.", path)
 
     from spacy.vocab import Vocab
 
@@ -57,25 +60,6 @@ def evaluate(
     print(as_text(evaluation.metrics, per_type))
     for path in filter(None, (output, html)):
         print(f"Wrote {path}.")
-
-
-def _check_outputs(outputs: list[Path], corpora: list[Path | None], pipeline: Path) -> None:
-    taken = [path.resolve() for path in corpora if path]
-    for path in outputs:
-        if path.exists() and not path.is_file():
-            raise UserError("This is not a file. Name a file to write.", path)
-        is_pipeline_file = path.exists() and _is_loaded(path, pipeline)
-        if path.resolve() in taken or path.suffix == ".spacy" or is_pipeline_file:
-            raise UserError("Writing here would overwrite an input or the other output.", path)
-        taken.append(path.resolve())
-
-
-def _is_loaded(path: Path, pipeline: Path) -> bool:
-    """Scores may be kept beside a pipeline's own files, but not in place of one."""
-    path, pipeline = path.resolve(), pipeline.resolve()
-    if path.parent == pipeline:
-        return path.name in ("meta.json", "config.cfg", "tokenizer")
-    return path.is_relative_to(pipeline)
 
 
 def _write(path: Path, content: str) -> None:

@@ -1,15 +1,18 @@
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from ..errors import UserError
 from ..induction.settings import MODELS, Settings
+from .options import Encoding
 
 SHOWN = 30
+MANIFEST = ".checksums.json"
 
 
 def induce(
@@ -30,6 +33,7 @@ def induce(
         bool, Option("--sentences", help="Also save sentences for `label` to make a corpus from.")
     ] = False,
     text_field: Annotated[str, Option(help="The field or column that holds the text.")] = "text",
+    encoding: Encoding = None,
     cache: Annotated[
         Path | None, Option(help="Where parses are kept. Default: OUTPUT_DIR-parses.")
     ] = None,
@@ -38,16 +42,18 @@ def induce(
     ] = None,
 ) -> None:
     """Learn a domain's own entity types from unlabelled text."""
-    from ..induction.output import check_replaceable, output_folder
+    from ..io.inputs import find_files
+    from ..io.outputs import atomic_output, check_apart
+    from ..io.pool import process_map
 
     if model.lower() not in MODELS:
         raise UserError(f"There is no model {model!r}. Choose from {', '.join(MODELS)}.")
     # The parses hold all of the text, so they stay out of the pipeline, which gets shared.
     cache = cache or Path(f"{os.path.abspath(output_dir)}-parses")
-    for inner, outer in ((output_dir, texts), (cache, texts), (cache, output_dir)):
-        if inner.resolve().is_relative_to(outer.resolve()):
-            raise UserError(f"It must lie outside {outer}. Name another folder.", inner)
-    check_replaceable(output_dir)
+    files = find_files([texts])
+    check_apart([output_dir, cache], [texts, *files, patterns])
+    if output_dir.is_file():
+        raise UserError("This is a file. Name a folder for the output.", output_dir)
 
     from ..induction.corpus import Corpus
     from ..induction.grammar import Grammar
@@ -58,16 +64,16 @@ def induce(
     from ..reports.induced import PAGE, top_types_table, write_sentences, write_summary
 
     settings = Settings(model.lower(), min_names, min_count, max_types)
-    nlp = load_parser(parser)
-    grammar = Grammar.load(str(nlp.lang), patterns)
-    mapper = on_processes(workers)
-    shards = parse_texts(read_documents(texts, text_field), nlp, cache, mapper)
-    corpus = Corpus(shards, mapper=mapper)
-    evidence = gather(corpus, grammar, settings)
-    system = fit(evidence, settings)
-    nlp.add_pipe("induced_types").system = system  # type: ignore[attr-defined]
-    summary = summarise(evidence)
-    with output_folder(output_dir) as draft:
+    with atomic_output(output_dir, MANIFEST) as draft:
+        nlp = load_parser(parser)
+        grammar = Grammar.load(str(nlp.lang), patterns)
+        mapper = partial(process_map, processes=workers)
+        shards = parse_texts(read_documents(files, text_field, encoding), nlp, cache, mapper)
+        corpus = Corpus(shards, mapper=mapper)
+        evidence = gather(corpus, grammar, settings)
+        system = fit(evidence, settings)
+        nlp.add_pipe("induced_types").system = system  # type: ignore[attr-defined]
+        summary = summarise(evidence)
         nlp.to_disk(draft)
         write_summary(summary, draft)
         if sentences:
@@ -79,16 +85,12 @@ def induce(
     )
 
 
-def on_processes(count: int | None = None) -> Callable[[Any, Iterable[Any]], Iterator[Any]]:
-    """Like `map`."""
-    from ..io.pool import run_local, usable_cores
-
-    return lambda function, items: run_local(function, iter(items), count or usable_cores())
-
-
-def read_documents(texts: Path, text_field: str = "text") -> Iterator[str]:
+def read_documents(
+    files: Sequence[Path], text_field: str = "text", encoding: str | None = None
+) -> Iterator[str]:
     from ..induction.parsing import MAX_DOCUMENT
-    from ..io.texts import read_texts, split_text
+    from ..io.plain_text import split_text
+    from ..io.texts import read_texts
 
-    for text in read_texts([texts], text_field):
+    for text in read_texts(files, text_field, encoding):
         yield from (piece for _, piece in split_text(text, MAX_DOCUMENT))

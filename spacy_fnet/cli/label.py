@@ -1,13 +1,9 @@
-import gc
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .convert import Dev, DevShare, Hierarchy, Lang, Output, Seed
-
-# At its usual rate, the collector spends a third of the run walking the names and words.
-GC_THRESHOLD = 1_000_000
 
 
 def label(
@@ -38,16 +34,17 @@ def label(
     from ..distant.gazetteer import Gazetteer
     from ..distant.labeller import Labeller
     from ..io.inputs import find_files
+    from ..io.pool import rare_garbage_collection
     from ..io.texts import read_texts
 
-    gc.set_threshold(GC_THRESHOLD)
     files = find_files([texts])
     split = DevSplit.from_options(output, dev, dev_share, seed)
     nlp = blank_pipeline(lang.lower())
     resolve = LabelResolver(hierarchy)
-    labeller = Labeller(Gazetteer(gazetteer, resolve), nlp)
     raw = tqdm(read_texts(files, text_field), unit=" texts", disable=None, leave=False)
-    inputs = filter(None, [*files, gazetteer, hierarchy])
-    statistics = write_corpus(labeller(raw), output, split, inputs)
+    inputs = filter(None, [texts, *files, gazetteer, hierarchy])
+    with rare_garbage_collection():
+        labeller = Labeller(Gazetteer(gazetteer, resolve), nlp)
+        statistics = write_corpus(labeller(raw), output, split, inputs)
     notes = labeller.notes(statistics.values(), resolve.types)
     print(format_table(statistics), *notes, *resolve.notes(), sep="\n")

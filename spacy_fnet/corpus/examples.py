@@ -12,7 +12,7 @@ from spacy.util import registry
 
 from ..annotations import GOLD_KEY
 from ..errors import UserError
-from ..io.store import DocStore
+from ..io.shards import DocStore
 
 # The examples of a corpus up to this size are kept between epochs. They take 400 bytes a token.
 KEPT_TOKENS = 5_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UserError
-from ..io.lines import open_text
+from ..io.inputs import open_text
 from ..taxonomy.paths import as_path
 
 # No path holds one of these, so the first on a line is that line's separator.

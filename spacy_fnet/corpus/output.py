@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..errors import UserError
-from ..io.shards import corpus_writer
+from ..io.shards import check_corpora, corpus_writer
 from ..io.typed import TypedText
 from .statistics import Statistics
 
@@ -53,7 +53,7 @@ def write_corpus(
 ) -> dict[str, Statistics]:
     """Write every corpus or none, and describe each one."""
     paths = [output, split.path] if split else [output]
-    _check_distinct(paths, inputs)
+    check_corpora(paths, inputs)
     statistics = [Statistics() for _ in paths]
     with ExitStack() as stack:
         writers = [stack.enter_context(corpus_writer(path)) for path in paths]
@@ -66,12 +66,3 @@ def write_corpus(
                 message = "would hold no mention. Give more data, or another --dev-share."
                 raise UserError(message, path)
     return dict(zip(map(str, paths), statistics, strict=True))
-
-
-def _check_distinct(outputs: list[Path], inputs: Iterable[Path]) -> None:
-    taken = [path.resolve() for path in inputs]
-    for output in outputs:
-        place = output.resolve()
-        if any(other.is_relative_to(place) for other in taken):
-            raise UserError("this would replace an input or the other output. Rename it.", output)
-        taken.append(place)

@@ -11,7 +11,7 @@ from typing import Any
 from ..corpus.formats.json_lines import parse_lines
 from ..corpus.labels import LabelResolver, split_labels
 from ..errors import UserError
-from ..io.lines import open_text
+from ..io.inputs import open_text
 from ..io.tables import read_table
 from ..taxonomy.paths import deepest
 from .tokenising import name_parts
@@ -96,7 +96,7 @@ def _read_rows(path: Path) -> Iterator[Row]:
 
 
 def _read_table_rows(path: Path) -> Iterator[Row]:
-    rows = read_table(path, ["name"])
+    rows = read_table(path, ["name"], [*TYPE_COLUMNS, *ALIAS_COLUMNS])
     if not (first := next(rows, None)):
         return
     columns = {column.lower(): column for column in first[1]}

@@ -13,8 +13,8 @@ from unicodedata import normalize
 
 from spacy.language import Language
 
+from ..io.plain_text import split_text
 from ..io.sentences import BLANK_LINE, sentence_ends
-from ..io.texts import split_text
 
 HAN_AND_KANA = r"\u3040-\u30ff\u3400-\u9fff"
 NAME_PART = re.compile(rf"[^\W{HAN_AND_KANA}]+|\S")

@@ -1,10 +1,8 @@
 """Parsing raw text once. Shards are named by their content, so a later run finds them again."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
 from hashlib import sha256
-from multiprocessing import parent_process
 from pathlib import Path
 
 import spacy
@@ -13,7 +11,7 @@ from spacy.tokens import Doc, DocBin
 from tqdm import tqdm
 
 from ..errors import UserError
-from ..io.files import atomic_output
+from ..io.parts import PartStore, cached_parts
 from .corpus import Mapper
 from .parse import ATTRS
 
@@ -44,8 +42,9 @@ def parse_texts(
     """The shards that hold the parses of the texts, in order."""
     shards = []
     jobs = plan_shards(texts, nlp, cache)
-    with tqdm(desc="Parsing", unit=" characters", unit_scale=True, disable=None) as progress:
-        for path, size in mapper(partial(_parse_shard, nlp), jobs):
+    progress = tqdm(desc="Parsing", unit=" characters", unit_scale=True, disable=None)
+    with cached_parts(cache) as store, progress:
+        for path, size in mapper(partial(_parse_shard, nlp, store), jobs):
             shards.append(path)
             progress.update(size)
     return shards
@@ -81,12 +80,8 @@ def parse_group(nlp: Language, texts: list[str]) -> Iterator[Doc]:
     return nlp.pipe(texts, batch_size=size)
 
 
-def _parse_shard(nlp: Language, job: tuple[Path, list[str]]) -> tuple[Path, int]:
+def _parse_shard(nlp: Language, store: PartStore, job: tuple[Path, list[str]]) -> tuple[Path, int]:
     path, texts = job
-    if not path.exists():
-        if parent_process() and (torch := sys.modules.get("torch")):
-            torch.set_num_threads(1)  # a forked transformer hangs on its parent's threads
-        docs = DocBin([*ATTRS, "TAG"], docs=parse_group(nlp, texts))
-        with atomic_output(path) as draft:
-            docs.to_disk(draft)
+    if not store.find(path.name):
+        store.save(path.name, DocBin([*ATTRS, "TAG"], docs=parse_group(nlp, texts)).to_bytes())
     return path, sum(map(len, texts))

@@ -1,27 +1,34 @@
-"""Running batches on this machine's cores."""
+"""Using this machine well: a pool of processes, and a garbage collector that stays out of the way.
 
+Both are for commands, which own their process. Library code uses neither.
+"""
+
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, TypeVar
 
-from ..annotate.batches import Batch
-from ..annotate.parts import Outcome
-from ..annotate.worker import Worker
 from ..errors import UserError
 
-# Enough that no worker idles while the batch that is due next takes unusually long.
-QUEUED_PER_WORKER = 4
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-_worker: Worker
+# Enough that no worker idles while the item that is due next takes unusually long.
+QUEUED_PER_WORKER = 4
+# Windows can wait on only so many processes at once.
+MAX_WINDOWS_WORKERS = 61
+
+_function: Callable[[Any], Any]
 
 
 def usable_cores() -> int:
@@ -33,23 +40,47 @@ def usable_cores() -> int:
     return cores
 
 
-def run_local(worker: Worker, batches: Iterator[Batch], processes: int) -> Iterator[Outcome]:
-    """Yield the outcomes in the order of the batches."""
-    first = list(islice(batches, processes))
+def process_map(
+    function: Callable[[Item], Result], items: Iterable[Item], processes: int | None = None
+) -> Iterator[Result]:
+    """Like `map`, on a process for each core by default. Each process gets `function` once."""
+    processes = processes or usable_cores()
+    if sys.platform == "win32":
+        processes = min(processes, MAX_WINDOWS_WORKERS)
+    items = iter(items)
+    first = list(islice(items, processes))
     if len(first) > 1:
-        yield from _run_in_pool(worker, chain(first, batches), len(first))
+        yield from _map_in_pool(function, chain(first, items), len(first))
     else:
-        yield from map(worker, chain(first, batches))
+        yield from map(function, chain(first, items))
 
 
-def _run_in_pool(worker: Worker, batches: Iterator[Batch], processes: int) -> Iterator[Outcome]:
+@contextmanager
+def rare_garbage_collection() -> Iterator[None]:
+    """For a block that builds many long-lived objects, such as a model or an index of names.
+
+    At its usual rate the collector spends up to a third of the time walking them. They are hidden
+    from it afterwards, which also keeps it from copying their pages into each forked worker.
+    """
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(*thresholds)
+
+
+def _map_in_pool(
+    function: Callable[[Item], Result], items: Iterator[Item], processes: int
+) -> Iterator[Result]:
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(processes, context, _start_process, (worker,))
-    queued: deque[Future[Outcome]] = deque()
+    pool = ProcessPoolExecutor(processes, context, _start_process, (function,))
+    queued: deque[Future[Result]] = deque()
     try:
-        for batch in batches:
-            queued.append(pool.submit(_run_batch, batch))
+        for item in items:
+            queued.append(pool.submit(_call, item))
             while queued and (queued[0].done() or len(queued) >= QUEUED_PER_WORKER * processes):
                 yield queued.popleft().result()
         while queued:
@@ -64,9 +95,11 @@ def _run_in_pool(worker: Worker, batches: Iterator[Batch], processes: int) -> It
         pool.shutdown(wait=not queued)
 
 
-def _start_process(worker: Worker) -> None:
-    global _worker
-    _worker = worker
+def _start_process(function: Callable[[Any], Any]) -> None:
+    global _function
+    _function = function
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)  # A forked process hangs on its parent's threads.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
@@ -77,5 +110,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _run_batch(batch: Batch) -> Outcome:
-    return _worker(batch)
+def _call(item: Any) -> Any:
+    return _function(item)

@@ -1,111 +1,254 @@
-"""CSV and TSV as spreadsheets save them."""
+"""CSV and TSV as spreadsheets and scripts save them.
 
-import csv
+Cells are split here and not by `csv`, whose limit on a cell's length can be raised only for the
+whole program, and which doesn't tell whether a cell was quoted.
+"""
+
 import re
+import sys
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import UserError
-from .lines import BadRecord, open_text
+from .inputs import BadRecord, is_unicode, open_text, source_name, wrong_encoding
 
 # No text holds the first, so it reads a table of one column, whose commas are part of the text.
 WHOLE_LINE = "\x1f"
 SEPARATORS = (WHOLE_LINE, ",", "\t", ";", "|")
-MAX_LINES_ABOVE_HEADER = 50
-MAX_CELL_CHARACTERS = 2**28
-PLAIN_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
+HEADER_SEARCH_LINES = 50
+MAX_CELL_LINES = 1_000_000
+OPENING_QUOTE = re.compile(r' *"')
+QUOTED_TEXT = re.compile(r'[^"]*+(?:""[^"]*+)*+')
+# In a title, a comma has a space after it.
+TIGHT_SEPARATOR = re.compile(r"[^\s,;|][,;|]+[^\s,;|]|\S\t+\S")
+NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 
 
-def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
+class TableRow(NamedTuple):
+    line: int  # The first, if a cell has line breaks.
+    cells: list[str] | None  # None where a quotation mark is out of place.
+    text: str
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last one that is not empty."""
+        cells = self.cells or []
+        return next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0)
+
+
+def read_table(
+    path: Path,
+    columns: Collection[str],
+    optional: Collection[str] = (),
+    encoding: str | None = None,
+) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield the line number and the trimmed cells of each row that is not empty.
 
-    The header is the first row with all of `columns`, in any letter case. Their keys are spelled
-    as in `columns`, the others as in the file.
+    The header is the first row with all of `columns`, in any letter case, and may have titles
+    above it. The keys of `columns` and `optional` are spelled as given, the others as in the file.
     """
-    with open_text(path) as lines:
-        for item in scan_table(lines, str(path), columns):
+    with open_text(path, encoding) as lines:
+        for item in scan_table(lines, source_name(path), columns, optional, encoding):
             if isinstance(item, BadRecord):
                 raise item.as_error()
             yield item[0], {name: cell.strip() for name, cell in item[1].items()}
 
 
 def scan_table(
-    lines: Iterable[str], source: str, columns: Collection[str]
+    lines: Iterable[str],
+    source: str,
+    columns: Collection[str],
+    optional: Collection[str] = (),
+    encoding: str | None = None,
 ) -> Iterator[tuple[int, dict[str, str]] | BadRecord]:
     """Like `read_table`, but it leaves cells as they are and goes on after a malformed row."""
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
-    numbered = enumerate(lines, 1)
-    separator, names = _find_header(numbered, source, columns)
-    for number, cells, content in _split_rows(numbered, separator):
-        if cells is None:
+    lines = iter(lines)
+    sample = list(islice(lines, HEADER_SEARCH_LINES))
+    separator, header = _find_header(sample, source, columns, encoding)
+    names = _column_names(header, [*columns, *optional], source)
+    # `id, text` shows that the space after a separator is not part of a cell.
+    is_padded = header.width > 1 and header.text.count(f"{separator} ") >= header.width - 1
+    rows = split_rows(chain(sample[header.line - 1 :], lines), separator, header.line, header=True)
+    for number, cells, text in islice(rows, 1, None):
+        if not is_unicode(text):
+            yield BadRecord(source, number, wrong_encoding(encoding), text)
+        elif cells is None:
             error = 'A quotation mark is out of place. Quote the cell, and write " in it as "".'
-            yield BadRecord(source, number, error, content)
+            yield BadRecord(source, number, error, text)
         elif any(cell.strip() for cell in cells[len(names) :]):
             error = (
                 f"The row has {len(cells)} cells and the header {len(names)}. "
                 f"Put quotation marks round a cell that holds {separator!r}."
             )
-            yield BadRecord(source, number, error, content)
-        elif any(cell.strip() for cell in cells):
+            yield BadRecord(source, number, error, text)
+        elif any(map(str.strip, cells)):
+            if is_padded and '"' not in header.text:
+                cells = _unpadded(cells, text)
             cells += [""] * (len(names) - len(cells))
             named = enumerate(zip(names, cells, strict=False), 1)
             yield number, {name or f"column {i}": cell for i, (name, cell) in named if name or cell}
 
 
-def spreadsheet_safe(cell: str) -> str:
-    """Keep a spreadsheet from running the cell as a formula."""
-    risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return f"'{cell}" if risky and not PLAIN_NUMBER.fullmatch(cell) else cell
+def split_rows(
+    lines: Iterable[str], separator: str, first_line: int = 1, header: bool = False
+) -> Iterator[TableRow]:
+    """Every row, empty ones included. A malformed row costs only its first line.
 
-
-def _find_header(
-    numbered: Iterator[tuple[int, str]], source: str, columns: Collection[str]
-) -> tuple[str, list[str]]:
-    wanted = {name.casefold(): name for name in columns}
-    first_line = ""
-    for number, line in islice(numbered, MAX_LINES_ABOVE_HEADER):
-        first_line = first_line or line.strip()
-        for separator in SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            names = [wanted.get(cell.strip().casefold(), cell.strip()) for cell in cells]
-            if set(columns) <= set(names):
-                if repeated := [name for name in names if name and names.count(name) > 1]:
-                    message = f"Two columns are named {repeated[0]!r}. Rename one."
-                    raise UserError(message, source, number)
-                return separator, names
-    found = f"The file starts {first_line[:80]!r}." if first_line else "The file is empty."
-    raise UserError(f"No header row names {' and '.join(map(repr, columns))}. {found}", source)
-
-
-def _split_rows(
-    numbered: Iterator[tuple[int, str]], separator: str
-) -> Iterator[tuple[int, list[str] | None, str]]:
-    """Yield each row's first line number, its cells (None if malformed) and its text."""
-    taken: list[tuple[int, str]] = []
+    With `header`, the first row shows whether a tab-separated file quotes its cells.
+    """
+    numbered = enumerate(lines, first_line)
     returned: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+    unquoted_width = 0
 
     def next_line() -> str | None:
         item = returned.popleft() if returned else next(numbered, None)
-        if item is None:
-            return None
-        taken.append(item)
-        return item[1]
+        if item:
+            taken.append(item)
+        return item[1] if item else None
 
+    while (line := next_line()) is not None:
+        number, text = taken[0][0], line.rstrip("\r\n")
+        cells: list[str] | None = text.split(separator)
+        if '"' in line:
+            quoted = _split_quoted(line, islice(iter(next_line, None), MAX_CELL_LINES), separator)
+            texts = [each for _, each in taken]
+            if quoted and not (unquoted_width and _quotes_are_text(texts, quoted, unquoted_width)):
+                cells, text = quoted, "".join(texts).rstrip("\r\n")
+            else:
+                returned.extendleft(reversed(taken[1:]))
+                cells = cells if separator in ("\t", WHOLE_LINE) else None
+        elif header and number == first_line and separator == "\t":
+            unquoted_width = text.count("\t") + 1
+        taken.clear()
+        yield TableRow(number, cells, text)
+
+
+def spreadsheet_safe(cell: str) -> str:
+    """Keep a spreadsheet from running the cell as a formula."""
+    risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{cell}" if risky and not NUMBER.fullmatch(cell) else cell
+
+
+def _split_quoted(line: str, following: Iterator[str], separator: str) -> list[str] | None:
+    cells, place = [], 0
     while True:
-        rows = csv.reader(
-            iter(next_line, None), delimiter=separator, skipinitialspace=True, strict=True
+        pieces = []
+        if opening := OPENING_QUOTE.match(line, place):
+            place = opening.end()
+            while (inside := QUOTED_TEXT.match(line, place)) and inside.end() == len(line):
+                pieces.append(inside[0])
+                line, place = next(following, ""), 0
+                if not line:
+                    return None
+            assert inside
+            pieces.append(inside[0])
+            place = inside.end() + 1
+        end = line.find(separator, place)
+        rest = line[place:end] if end >= 0 else line[place:].rstrip("\r\n")
+        if opening and rest.strip(" "):
+            return None
+        cells.append("".join(pieces).replace('""', '"') if opening else rest)
+        if end < 0:
+            return cells
+        place = end + 1
+
+
+def _quotes_are_text(lines: list[str], cells: list[str], width: int) -> bool:
+    """Many programs write tab-separated files with no quoting, in which `"` is a plain character.
+
+    The rest quote only a cell that needs it, unless they quote the header too.
+    """
+    if len(lines) == 1:
+        # Excel also quotes a cell that has a comma.
+        plain = lines[0].rstrip("\r\n").split("\t")
+        return len(plain) == len(cells) and not any(
+            ("," in cell or '"' in cell) and cell != raw
+            for cell, raw in zip(cells, plain, strict=True)
         )
-        try:
-            for cells in rows:
-                yield taken[0][0], cells, "".join(line for _, line in taken).rstrip("\n")
-                taken.clear()
-            return
-        except csv.Error:
-            # An unclosed quotation mark swallowed the rows below it: read those again.
-            returned.extendleft(reversed(taken[1:]))
-            number, line = taken[0][0], taken[0][1].rstrip("\n")
-            taken.clear()
-            # Many programs write tab-separated files with no quoting at all.
-            yield number, line.split(separator) if separator in ("\t", WHOLE_LINE) else None, line
+    filled = [line for line in lines if line.strip()]
+    whole_rows = sum(line.count("\t") + 1 == width and line[0] != "\t" for line in filled)
+    return whole_rows > len(filled) / 2 and (
+        len(cells) != width or any("\t" in cell for cell in cells)
+    )
+
+
+def _unpadded(cells: list[str], text: str) -> list[str]:
+    """Spaces inside quotation marks are the cell's own."""
+    return [cell if f'"{cell[:20]}' in text else cell.lstrip(" ") for cell in cells]
+
+
+def _heading(cell: str) -> str:
+    return " ".join(cell.split()).casefold()
+
+
+def _find_header(
+    sample: list[str], source: str, columns: Collection[str], encoding: str | None
+) -> tuple[str, TableRow]:
+    wanted = set(map(_heading, columns))
+    tables = {separator: list(split_rows(sample, separator)) for separator in SEPARATORS}
+    candidates = [
+        (separator, index)
+        for separator, rows in tables.items()
+        for index, row in enumerate(rows)
+        if wanted <= set(map(_heading, row.cells or ()))
+    ]
+    names = " and ".join(map(repr, columns))
+    if not candidates:
+        if not all(map(is_unicode, sample)):
+            raise UserError(wrong_encoding(encoding), source)
+        first = next(filter(None, map(str.strip, sample)), "")
+        found = f"The file starts {first[:80]!r}." if first else "The file is empty."
+        raise UserError(f"No header row names {names}. {found}", source)
+    separator, index = min(candidates, key=lambda each: tables[each[0]][each[1]].line)
+    rows = tables[separator]
+    header = rows[index]
+    if not is_unicode(header.text):
+        raise UserError(wrong_encoding(encoding), source, header.line)
+    titles = [row for row in rows[:index] if row.width and not row.text.startswith("sep=")]
+    if data := next((row for row in titles if not _is_title(row, rows, index)), None):
+        raise UserError(
+            f"The header {data.text[:80]!r} does not name {names}, though a cell on line "
+            f"{header.line} does. Name the right column or, if that line is the header, delete "
+            "the rows above it.",
+            source,
+            data.line,
+        )
+    if titles:
+        print(f"{source}: passed over {len(titles)} row(s) above the header.", file=sys.stderr)
+    return separator, header
+
+
+def _is_title(row: TableRow, rows: list[TableRow], header_index: int) -> bool:
+    """Whether a row above the supposed header is a title, and not part of the table itself."""
+    header = rows[header_index]
+    below = rows[header_index + 1 : header_index + 2]
+    is_set_apart = not rows[header_index - 1].width and all(each.width for each in below)
+    is_tight = bool(TIGHT_SEPARATOR.search(row.text))
+    if row.text.startswith("#") and row.width < max(2, header.width) + (not is_tight):
+        return True
+    if header.width == 1:
+        return not is_tight and (is_set_apart or " " in row.text.strip())
+    if row.width < header.width or sum(bool(cell.strip()) for cell in row.cells or ()) < 2:
+        return True
+    if any(NUMBER.fullmatch(cell.strip()) for cell in header.cells or ()):
+        return False
+    return is_set_apart or (not is_tight and bool(TIGHT_SEPARATOR.search(header.text)))
+
+
+def _column_names(header: TableRow, used: Collection[str], source: str) -> list[str]:
+    spelled = {_heading(name): name for name in used}
+    names: list[str] = []
+    for cell in header.cells or ():
+        name = unique = spelled.get(_heading(cell), cell.strip())
+        if name in names and name in used:
+            raise UserError(f"Two columns are named {name!r}. Rename one.", source, header.line)
+        count = 1
+        while name and unique in names:
+            count += 1
+            unique = f"{name} ({count})"
+        names.append(unique)
+    return names

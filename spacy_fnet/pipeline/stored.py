@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from .. import pretrained
 from ..corpus.hierarchy import TypeEntry, read_hierarchy
 from ..errors import UserError
-from ..io.files import atomic_output
+from ..io.outputs import atomic_output
 from ..models.bundle import fits_bundle, load_bundle
 from ..models.label_start import rebuild_head
 from ..models.typer import Typer

@@ -125,7 +125,7 @@ def test_an_input_is_never_overwritten(annotate, output):
     Path("link.jsonl").symlink_to("data/in.jsonl")
     Path("hard.jsonl").hardlink_to("data/in.jsonl")
     result = annotate("data", "-o", output)
-    assert result.exit_code == 1 and "in.jsonl" in result.stderr
+    assert result.exit_code == 1 and "the input data" in result.stderr
     assert Path("data/in.jsonl").read_text() == '{"text": "a"}'
 
 

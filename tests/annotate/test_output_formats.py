@@ -52,7 +52,7 @@ def test_parquet_shards_share_a_schema_however_fields_vary(annotate, write_jsonl
     many_records[-1].update(id="last", size=0.5, meta={"b": "x"}, late=True)
     source = write_jsonl(many_records)
     annotate(source, "-o", "out/", "--output-format", "parquet", "--shard-size", 0.001)
-    shards = sorted(Path("out").iterdir())
+    shards = sorted(Path("out").glob("part-*"))
     assert len(shards) > 2 and len({parquet.read_schema(shard) for shard in shards}) == 1
     first, *_, last = parquet.read_table("out").to_pylist()
     assert (first["id"], first["size"], first["empty"], first["ents"]) == ("0", 1.0, "{}", [])
@@ -86,10 +86,10 @@ def test_csv_has_a_mention_a_row_and_no_formula(annotate, write_jsonl):
 def test_shards_add_up_to_the_file_and_replace_earlier_ones(annotate, write_jsonl, many_records):
     expected = annotate(write_jsonl(many_records)).records
     annotate("in.jsonl", "-o", "out/", "--output-format", "jsonl.gz", "--shard-size", 0.05)
-    shards = [gzip.decompress(shard.read_bytes()) for shard in sorted(Path("out").iterdir())]
+    shards = [gzip.decompress(shard.read_bytes()) for shard in sorted(Path("out").glob("part-*"))]
     assert len(shards) > 2 and list(map(json.loads, b"".join(shards).splitlines())) == expected
     annotate("in.jsonl", "-o", "out")
-    assert [shard.name for shard in Path("out").iterdir()] == ["part-00000.jsonl"]
+    assert [shard.name for shard in Path("out").glob("[!.]*")] == ["part-00000.jsonl"]
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "parquet", "csv", "spacy", "html"])

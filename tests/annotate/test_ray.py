@@ -51,6 +51,6 @@ def test_ray_equals_the_local_path_though_a_worker_is_killed(annotate, write_jso
     assert addresses
     assert all(ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback for ip in addresses)
     annotate(*inputs, "-o", "local.jsonl")
-    shards = [shard.read_bytes() for shard in sorted(Path("out").iterdir())]
+    shards = [shard.read_bytes() for shard in sorted(Path("out").glob("part-*"))]
     assert len(shards) > 1 and b"".join(shards) == Path("local.jsonl").read_bytes()
     assert Path("out.rejected").read_bytes() == Path("local.jsonl.rejected").read_bytes()

@@ -107,7 +107,7 @@ def test_dev_is_a_seeded_share_with_no_sentence_of_train(convert, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--dev", "out.spacy"], "would replace"),
+        (["--dev", "out.spacy"], "would overwrite"),
         (["--dev", "dev.json"], "ends in .spacy"),
         (["--dev-share", "10"], "between 0 and 1"),
         (["--dev-share", "0.01"], "would hold no mention"),
@@ -123,7 +123,7 @@ def test_bad_options_write_nothing(convert, tmp_path, monkeypatch, options, mess
 def test_the_input_is_never_the_output(run_cli, tmp_path):
     path = tmp_path / "in.spacy"
     path.write_text("Ann B-PER")
-    assert "would replace" in run_cli("convert", path, path).stderr
+    assert "would overwrite" in run_cli("convert", path, path).stderr
     assert path.read_text() == "Ann B-PER"
 
 

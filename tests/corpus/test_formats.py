@@ -176,7 +176,7 @@ GOOD = '{"tokens": ["A"], "mentions": [{"start": 0, "end": 1, "labels": ["/a"]}]
         (" \n", "empty"),
         ("Just some prose.\n", "none of the formats"),
         ('[\n  {"tokens": []}\n]', "one record a line"),
-        (GOOD + '{"tokens": [', "line 2: not valid JSON"),
+        (GOOD + '{"tokens": [', "line 2: Not valid JSON"),
         (GOOD + "[1]", 'line 2: expected an object with the field "mentions"'),
         (GOOD + GOOD.replace("0", '"0"'), 'line 2: "start" must be a whole number'),
         (GOOD + GOOD.replace('"A"', "null"), 'line 2: "tokens" must be a list of strings'),

@@ -96,6 +96,7 @@ def test_never_replaces_the_users_work(run_cli, induced, sample, tmp_path, name)
 
 
 def test_never_writes_among_its_input(run_cli, tmp_path):
+    (tmp_path / "a.txt").write_text("A text.")
     assert "must lie outside" in run_cli("induce", tmp_path, tmp_path / "out").stderr
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_fnet.errors import UserError
-from spacy_fnet.io.lines import BadRecord
+from spacy_fnet.io.inputs import BadRecord
 from spacy_fnet.io.tables import read_table, scan_table, spreadsheet_safe
 
 ROWS = [{"name": "Zoë, Jr.", "type": "/a"}, {"name": "Bo", "type": "/b"}]

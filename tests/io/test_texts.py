@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_fnet.errors import UserError
-from spacy_fnet.io.lines import BadRecord
-from spacy_fnet.io.records import ReadOptions, read_records
-from spacy_fnet.io.texts import read_texts, split_text
+from spacy_fnet.io.inputs import BadRecord
+from spacy_fnet.io.plain_text import split_text
+from spacy_fnet.io.texts import ReadOptions, read_records, read_texts
 
 TEXTS = ["Zoë left.", "Bo stayed."]
 JSONL = "".join(json.dumps({"text": text}) + "\n" for text in TEXTS)
@@ -94,7 +94,7 @@ def test_a_bad_line_spoils_no_other(tmp_path, line, error):
         ("a.txt", "Zoë\nBo".encode("utf-16"), "not UTF-8"),
         ("a.jsonl.gz", gzip.compress(JSONL.encode(), mtime=0)[:-12], "cut short"),
         ("a.parquet", b"PAR1", "Not a whole Parquet"),
-        ("a.spacy", b"text", "Not a whole .spacy"),
+        ("a.spacy", b"text", "not a spaCy corpus"),
     ],
     ids=["utf-16", "gzip", "parquet", "spacy"],
 )

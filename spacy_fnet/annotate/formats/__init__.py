@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from .base import Format
+from .base import OutputFormat
 
 FORMAT_OF_SUFFIX = {
     ".jsonl": "jsonl",
@@ -17,5 +17,5 @@ FORMAT_OF_SUFFIX = {
 }
 
 
-def load_format(name: str) -> Format:
+def load_format(name: str) -> OutputFormat:
     return import_module(f"{__name__}.{name}").FORMAT

@@ -7,16 +7,16 @@ from datetime import date, time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
-from ...io.records import TextRecord
-from ..mentions import OUTPUT_FIELD, Mention
+from ...io.texts import TextRecord
+from ..mentions import OUTPUT_FIELD, EntityDict
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 
-class Annotated(NamedTuple):
+class TypedRecord(NamedTuple):
     record: TextRecord
-    ents: list[Mention]
+    ents: list[EntityDict]
     docs: "list[Doc]"  # More than one where a long text was split.
 
     def as_dict(self) -> dict[str, Any]:
@@ -27,12 +27,12 @@ class Annotated(NamedTuple):
         return {name: value for name, value in self.record.fields.items() if name not in left_out}
 
 
-class Format:
+class OutputFormat:
     """Workers encode each batch as a part. At the end, parts are merged into one or more files."""
 
     heading = b""
 
-    def encode(self, records: Sequence[Annotated]) -> bytes:
+    def encode(self, records: Sequence[TypedRecord]) -> bytes:
         raise NotImplementedError
 
     def find_layout(self, parts: Sequence[Path]) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...io.tables import spreadsheet_safe
-from .base import Annotated, Format, as_text, json_line
+from .base import OutputFormat, TypedRecord, as_text, json_line
 
 MENTION_COLUMNS = ["start", "end", "text", "label", "fine_type", "fine_types", "scores"]
 INDUCED_COLUMN = "induced_type"
@@ -18,10 +18,10 @@ OWN_COLUMNS = [*MENTION_COLUMNS, INDUCED_COLUMN, *PLACE_COLUMNS]
 CONTEXT_CHARACTERS = 60
 
 
-class Csv(Format):
+class Csv(OutputFormat):
     """A part is a line of JSON with its column names, then one with its rows."""
 
-    def encode(self, records: Sequence[Annotated]) -> bytes:
+    def encode(self, records: Sequence[TypedRecord]) -> bytes:
         rows = [row for record in records for row in _rows(record)]
         return json_line(list({name: None for row in rows for name in row})) + json_line(rows)
 
@@ -42,7 +42,7 @@ class Csv(Format):
             file.write(_as_csv([row.get(name, "") for name in layout] for row in rows))
 
 
-def _rows(annotated: Annotated) -> Iterable[dict[str, str]]:
+def _rows(annotated: TypedRecord) -> Iterable[dict[str, str]]:
     record = annotated.record
     fields = {}
     for name, value in annotated.other_fields().items():

@@ -7,12 +7,12 @@ from typing import BinaryIO
 
 from spacy.tokens import Doc, DocBin
 
-from ...io.containers import FIELDS_KEY
-from .base import Annotated, Format, as_text, json_line
+from ...io.texts import FIELDS_KEY
+from .base import OutputFormat, TypedRecord, as_text, json_line
 
 
-class Docs(Format):
-    def encode(self, records: Sequence[Annotated]) -> bytes:
+class Docs(OutputFormat):
+    def encode(self, records: Sequence[TypedRecord]) -> bytes:
         docs = DocBin(store_user_data=True)
         for record in records:
             doc = record.docs[0]

@@ -8,13 +8,13 @@ from markupsafe import Markup
 
 from ...reports.displacy import Highlight, render_text
 from ...reports.page import load_template, render_page
-from .base import Annotated, Format, as_text
+from .base import OutputFormat, TypedRecord, as_text
 
 MAX_FIELD_CHARACTERS = 200
 
 
-class Html(Format):
-    def encode(self, records: Sequence[Annotated]) -> bytes:
+class Html(OutputFormat):
+    def encode(self, records: Sequence[TypedRecord]) -> bytes:
         return "".join(map(_section, records)).encode(errors="replace")
 
     def merge(self, parts: Sequence[Path], layout: None, file: BinaryIO) -> None:
@@ -25,7 +25,7 @@ class Html(Format):
         file.write(tail.encode())
 
 
-def _section(annotated: Annotated) -> str:
+def _section(annotated: TypedRecord) -> str:
     highlights = [
         Highlight(ent["start"], ent["end"], ent["fine_type"], as_text(ent["label"]))
         for ent in annotated.ents

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from .base import Annotated, Format, json_line
+from .base import OutputFormat, TypedRecord, json_line
 
 
-class JsonLines(Format):
-    def encode(self, records: Sequence[Annotated]) -> bytes:
+class JsonLines(OutputFormat):
+    def encode(self, records: Sequence[TypedRecord]) -> bytes:
         return b"".join(json_line(record.as_dict()) for record in records)
 
 

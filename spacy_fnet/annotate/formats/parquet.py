@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from ...errors import import_extra
 from ..mentions import OUTPUT_FIELD
-from .base import Annotated, Format, as_text
+from .base import OutputFormat, TypedRecord, as_text
 
 arrow = import_extra("pyarrow", "parquet")
 parquet = import_extra("pyarrow.parquet", "parquet")
@@ -29,10 +29,10 @@ ENTS_TYPE = arrow.list_(
 NO_COMMON_TYPE = (arrow.ArrowException, OverflowError, UnicodeError)
 
 
-class Parquet(Format):
+class Parquet(OutputFormat):
     """A column whose values have no one type, as JSON allows, is written as text."""
 
-    def encode(self, records: Sequence[Annotated]) -> bytes:
+    def encode(self, records: Sequence[TypedRecord]) -> bytes:
         rows = [record.as_dict() for record in records]
         names = {name: None for row in rows for name in row}
         table = arrow.table(

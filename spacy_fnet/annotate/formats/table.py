@@ -4,18 +4,17 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from ...io.inputs import STANDARD_INPUT
-from ...io.records import source_name
-from .base import Annotated, Format
+from ...io.inputs import STANDARD_INPUT, source_name
+from .base import OutputFormat, TypedRecord
 
 CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 ROW = "{:<30}  {:<36}  {:>5}  {}\n"
 
 
-class Table(Format):
+class TerminalTable(OutputFormat):
     heading = ROW.format("MENTION", "TYPE", "SCORE", "LINE").encode()
 
-    def encode(self, records: Sequence[Annotated]) -> bytes:
+    def encode(self, records: Sequence[TypedRecord]) -> bytes:
         rows = []
         for record, ents, _ in records:
             is_named = record.file != source_name(STANDARD_INPUT)
@@ -36,4 +35,4 @@ def printable(text: str) -> str:
     return CONTROL_CHARACTERS.sub(" ", text)
 
 
-FORMAT = Table()
+FORMAT = TerminalTable()

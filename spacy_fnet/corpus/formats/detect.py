@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from ...errors import UserError
-from ...io.lines import open_text
+from ...io.inputs import open_text
 from . import READERS
 from .columns import split_line
 from .inline import MARKED

@@ -1,12 +1,11 @@
 """What the JSON formats share: one object a line, with checked fields."""
 
-import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import UserError
-from ...io.lines import open_text
+from ...io.json_lines import read_json
 
 T = TypeVar("T")
 KINDS = {str: "a string", int: "a whole number", list: "a list"}
@@ -14,26 +13,12 @@ KINDS = {str: "a string", int: "a whole number", list: "a list"}
 
 def parse_lines(path: Path, parse: Callable[[Any, int], T]) -> Iterator[T]:
     """Call `parse` with each object and its line number, and add that place to its errors."""
-    with open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            try:
-                record = json.loads(line)
-                if "\\ud" in line or "\\uD" in line:
-                    json.dumps(record, ensure_ascii=False).encode()
-                parsed = parse(record, number)
-            except UnicodeEncodeError as error:
-                message = f"{error.object[error.start]!r} is half of a character. Remove it."
-                raise UserError(message, path, number) from error
-            except (json.JSONDecodeError, RecursionError) as error:
-                message = (
-                    f"not valid JSON ({getattr(error, 'msg', error)}). Write one object a line."
-                )
-                raise UserError(message, path, number) from error
-            except UserError as error:
-                raise UserError(str(error), path, number) from error
-            yield parsed
+    for number, record in read_json(path):
+        try:
+            parsed = parse(record, number)
+        except UserError as error:
+            raise UserError(str(error), path, number) from error
+        yield parsed
 
 
 def field(record: Any, name: str, kind: type[T]) -> T:

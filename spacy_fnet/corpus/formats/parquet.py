@@ -3,11 +3,9 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import smart_open
-
-from ...errors import UserError, import_extra
+from ...errors import UserError
+from ...io.parquet import ParquetReader, open_parquet
 from ...io.typed import Record
 from .tags import tagged_mentions
 
@@ -15,24 +13,18 @@ TAG_COLUMNS = ("fine_ner_tags", "ner_tags", "tags")
 
 
 def read_parquet(path: Path) -> Iterator[Record]:
-    arrow = import_extra("pyarrow", "parquet")
-    parquet = import_extra("pyarrow.parquet", "parquet")
-    with smart_open.open(path, "rb") as file:
-        try:
-            yield from _read_rows(parquet.ParquetFile(file), path)
-        except arrow.ArrowException as error:
-            raise UserError(f"not Parquet, or damaged ({error}).", path) from error
+    with open_parquet(path) as table:
+        yield from _read_rows(table, path)
 
 
-def _read_rows(table: Any, path: Path) -> Iterator[Record]:
-    columns = table.schema_arrow.names
+def _read_rows(table: ParquetReader, path: Path) -> Iterator[Record]:
+    columns = table.schema.names
     tag_column = next((name for name in TAG_COLUMNS if name in columns), None)
     if "tokens" not in columns or tag_column is None:
         message = f"expected the columns tokens and {' or '.join(TAG_COLUMNS)}, found {columns}."
         raise UserError(message, path)
-    names = _tag_names(table.schema_arrow.metadata or {}, tag_column)
-    batches = table.iter_batches(batch_size=4096, columns=["tokens", tag_column])
-    for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
+    names = _tag_names(table.schema.metadata or {}, tag_column)
+    for number, row in enumerate(table.rows(["tokens", tag_column]), 1):
         words, tags = row["tokens"], row[tag_column]
         if not (isinstance(words, list) and isinstance(tags, list) and len(words) == len(tags)):
             raise UserError(f"row {number} must have a list of tokens, and a tag for each.", path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import UserError
-from ...io.lines import open_text
+from ...io.inputs import open_text
 from ...io.typed import Mention, Record
 from .merging import merge_sentences
 

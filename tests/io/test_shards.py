@@ -8,7 +8,7 @@ from spacy.vocab import Vocab
 
 from spacy_fnet.errors import UserError
 from spacy_fnet.io import shards
-from spacy_fnet.io.packing import Shard
+from spacy_fnet.io.packing import Packer
 from spacy_fnet.io.shards import read_docs, write_docs
 from spacy_fnet.io.typed import TypedText
 
@@ -72,7 +72,7 @@ def test_docs_survive_and_spacy_reads_them_alike(tmp_path_factory, originals):
 def test_typed_text_is_written_as_its_doc_would_be(data, words, is_sentence):
     spaces = [data.draw(st.booleans()) for _ in words]
     mentions = dict.fromkeys(sorted(data.draw(offsets(words))), ("/a", "/b/c"))
-    shard = Shard()
+    shard = Packer()
     shard.add(TypedText(words, bytes(spaces), mentions, is_sentence, partial=True))
     starts = [index == 0 for index in range(len(words))] if is_sentence else None
     doc = Doc(Vocab(), words, spaces, sent_starts=starts)
@@ -96,7 +96,7 @@ def test_a_large_corpus_is_a_folder_that_spacy_reads(tmp_path, monkeypatch):
     path = tmp_path / "out.spacy"
     write_docs(numbered(1), path)
     write_docs(numbered(23), path)
-    assert len(list(path.iterdir())) == 5
+    assert len(list(path.glob("*.spacy"))) == 5
     examples = spacy.training.Corpus(path)(spacy.blank("xx"))
     assert [int(example.reference[1].text) for example in examples] == list(range(23))
     write_docs(numbered(2), path)

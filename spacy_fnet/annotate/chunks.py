@@ -9,10 +9,9 @@ from spacy.util import filter_spans
 
 from ..annotations import GOLD_KEY
 from ..errors import UserError
-from ..io.records import TextRecord
-from ..io.texts import split_text
-from .mentions import Mention, given_mentions
-from .settings import Settings
+from ..io.plain_text import split_text
+from ..io.texts import TextRecord
+from .mentions import EntityDict, JobSettings, given_mentions
 
 # The span group with all of a record's own mentions, some of which `doc.ents` may have no room for.
 MENTIONS_KEY = "mentions"
@@ -20,12 +19,12 @@ UNLABELLED = "ENTITY"
 
 
 @dataclass
-class Piece:
+class Chunk:
     doc: Doc
     offset: int = 0
-    given: list[tuple[int, Mention]] | None = None  # Each with its place in the record's list.
+    given: list[tuple[int, EntityDict]] | None = None  # Each with its place in the record's list.
     saved_ents: tuple[Span, ...] = ()  # Those that a doc from a .spacy file came with.
-    ents: dict[tuple[int, int], Mention] = field(default_factory=dict)  # The results, by order.
+    ents: dict[tuple[int, int], EntityDict] = field(default_factory=dict)  # The results, by order.
 
     def given_spans(self) -> list[Span]:
         """A mention that splits a token is typed as if it took all of it."""
@@ -56,25 +55,25 @@ class Piece:
             self.doc.spans[MENTIONS_KEY] = labelled
 
 
-def make_pieces(
-    record: TextRecord, nlp: Language, settings: Settings, spans_key: str | None
-) -> list[Piece]:
+def make_chunks(
+    record: TextRecord, nlp: Language, settings: JobSettings, spans_key: str | None
+) -> list[Chunk]:
     if record.doc is not None:
         return [_from_saved_doc(Doc(nlp.vocab).from_bytes(record.doc), settings, spans_key)]
     text, mentions = record.text, given_mentions(record, settings)
     offsets = [offset for offset, _ in split_text(_masked(text, mentions, nlp), nlp.max_length)]
-    pieces = [
-        Piece(nlp.make_doc(text[start:end]), start, None if mentions is None else [])
+    chunks = [
+        Chunk(nlp.make_doc(text[start:end]), start, None if mentions is None else [])
         for start, end in zip(offsets, [*offsets[1:], len(text)], strict=True)
     ]
     for number, mention in enumerate(mentions or ()):
-        given = pieces[bisect_right(offsets, mention["start"]) - 1].given
+        given = chunks[bisect_right(offsets, mention["start"]) - 1].given
         assert given is not None
         given.append((number, mention))
-    return pieces
+    return chunks
 
 
-def _masked(text: str, mentions: list[Mention] | None, nlp: Language) -> str:
+def _masked(text: str, mentions: list[EntityDict] | None, nlp: Language) -> str:
     """The text with no break inside a mention, at which it could be split."""
     if not mentions or len(text) <= nlp.max_length:
         return text
@@ -84,16 +83,16 @@ def _masked(text: str, mentions: list[Mention] | None, nlp: Language) -> str:
     return "".join(characters)
 
 
-def _from_saved_doc(doc: Doc, settings: Settings, spans_key: str | None) -> Piece:
+def _from_saved_doc(doc: Doc, settings: JobSettings, spans_key: str | None) -> Chunk:
     if settings.find_mentions:
         doc.set_ents([], default="missing")
-        return Piece(doc)
+        return Chunk(doc)
     usual = (key for key in (spans_key, MENTIONS_KEY, GOLD_KEY) if key and key in doc.spans)
     key = settings.mentions_field or next(usual, "ents")
     if key != "ents" and key not in doc.spans:
         raise UserError(f"The doc has no span group {key!r}, only {list(doc.spans)}.")
     if key == "ents" and not doc.ents and not settings.mentions_field:
-        return Piece(doc)
+        return Chunk(doc)
     spans = [span for span in doc.spans.get(key, doc.ents) if len(span)]
     if key == GOLD_KEY:  # It has a span for each type of a mention.
         spans = [doc[start:end] for start, end in dict.fromkeys((s.start, s.end) for s in spans)]
@@ -101,4 +100,4 @@ def _from_saved_doc(doc: Doc, settings: Settings, spans_key: str | None) -> Piec
         {"start": span.start_char, "end": span.end_char, "text": None, "label": span.label_ or None}
         for span in spans
     ]
-    return Piece(doc, given=list(enumerate(mentions)), saved_ents=tuple(doc.ents))
+    return Chunk(doc, given=list(enumerate(mentions)), saved_ents=tuple(doc.ents))
