@@ -1,0 +1,1 @@
+"""Builds the bundled English model. docs/recipe.md describes the stages."""
