@@ -1,5 +1,6 @@
 """Results kept under a digest of all that they depend on, so that none is ever stale."""
 
+import ast
 import hashlib
 import json
 from collections.abc import Callable
@@ -41,3 +42,14 @@ def map_in_parts(
 
             build_once(path, build, wait=wait)
     return [row for path in paths for row in json.loads(path.read_text(encoding="utf-8"))]
+
+
+def code_digest(*files: Path) -> str:
+    """Changes with what the code does, and not with its layout, comments or imports."""
+    trees = [ast.parse(file.read_text(encoding="utf-8")) for file in files]
+    statements = [node for tree in trees for node in tree.body[1:]]
+    return digest([ast.dump(node) for node in statements if not isinstance(node, ast.ImportFrom)])
+
+
+def file_digest(*files: Path) -> str:
+    return digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files])

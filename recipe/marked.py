@@ -41,7 +41,9 @@ SLOT_TYPES = {
     "station": under("station"),
     "address": (),
     "city|/(origin|area|where_to|from|to|(from|to)_location)$": under("city"),
-    "^(Buses|Flights|Hotels)/destination|^(Hotels|Movies|Restaurants|Travel)/location": under("city"),
+    "^(Buses|Flights|Hotels)/destination|^(Hotels|Movies|Restaurants|Travel)/location": under(
+        "city"
+    ),
     "^state": under("state"),
     "^country": under("country"),
     "restaurant_name": under("restaurant"),

@@ -88,7 +88,7 @@ class Knowledge:
         self.add(Claim(alias, path, weight * scale) for path, weight in own.items())
 
 
-def build_memory(data: Path, folder: Path) -> None:
+def build_memory(data: Path, name_files: list[Path], folder: Path) -> None:
     """Writes the table, each article's type, and names by type for the templates' slots."""
     knowledge, subjects = Knowledge(), {}
     knowledge.add(sources.listed_names(data))
@@ -98,7 +98,7 @@ def build_memory(data: Path, folder: Path) -> None:
     texts = list(_texts(data))
     knowledge.add(chain.from_iterable(map(sources.introduced_names, texts)))
     # A name that several files list counts once.
-    labelled = sorted(sources.labelled_names(), key=lambda claim: claim.weight)
+    labelled = sorted(sources.labelled_names(name_files), key=lambda claim: claim.weight)
     knowledge.add({(name_key(claim.name), claim.path): claim for claim in labelled}.values())
     for own in knowledge.weights.values():
         _pass_down(own)
@@ -110,7 +110,7 @@ def build_memory(data: Path, folder: Path) -> None:
     knowledge.add(list(chain.from_iterable(map(_short_forms, knowledge.claims()))))
     first_names, surnames = _add_personal_names(knowledge)
 
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     np.savez(folder / "table.npz", **_pack(knowledge.weights, texts))
     srsly.write_json(folder / "subjects.json", subjects)
     srsly.write_json(folder / "pools.json", {**pools, "first": first_names, "last": surnames})
@@ -153,7 +153,9 @@ def _add_link_texts(knowledge: Knowledge, data: Path) -> None:
         for mention in passage.mentions
     )
     for (text, title), count in sorted(links.items()):
-        if name_key(title) not in knowledge.weights and (qualified := re.search(r"\((.*)\)$", title)):
+        if name_key(title) not in knowledge.weights and (
+            qualified := re.search(r"\((.*)\)$", title)
+        ):
             if path := sources.type_of_noun(qualified[1]):
                 knowledge.add([Claim(bare_title(title), path, 2.0 + count)])
         # A known text is often an adjective or a seat: "Russian" links to Russia, or to its army.
@@ -170,7 +172,7 @@ def _short_forms(claim: Claim) -> Iterator[Claim]:
             yield Claim(bare, path, weight)
         if (shorter := GENERIC_ENDINGS.sub("", bare)) != bare:
             yield Claim(shorter, path, weight / 2)
-        if weight >= 6:
+        if weight >= 6.5:
             for form in ("Inc", "Corp", "Corporation", "Co", "Ltd", "Plc", "Group", "AG", "SA"):
                 yield Claim(f"{bare} {form}", path, min(weight, 20))
     elif path == PATH["sportsteam"] and (bare := CLUB_FORMS.sub("", name)) != name:
@@ -198,7 +200,7 @@ def _add_personal_names(knowledge: Knowledge) -> list[list[tuple[str, float]]]:
         if is_plain and sum(personal.values()) > 0.7 * sum(own.values()):
             if not personal.keys() & {PATH["character"], PATH["royal"]}:
                 people.append(words)
-                famous = {path: weight for path, weight in personal.items() if weight > 8}
+                famous = {path: weight for path, weight in personal.items() if weight > 5}
                 claims += [Claim(words[-1], path, weight / 5) for path, weight in famous.items()]
     firsts, lasts = (Counter(words[place] for words in people) for place in (0, -1))
     for bearers in (firsts, lasts):

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .passages import bare_title, read_records
-from .taxonomy import DATA, PATH, read_rows, type_of_noun, type_of_plural
+from .taxonomy import PATH, read_rows, type_of_noun, type_of_plural
 
 WIKIPEDIA_PARTS = ("core", "simple", "recent", "tail")
 # An obscure bearer of a name weighs about 1, and a household name hundreds.
-FAME_WEIGHTS = {"1": 5.0, "2": 50.0, "3": 400.0}
+FAME_WEIGHTS = {"1": 7.0, "2": 50.0, "3": 400.0}
 LIST_WEIGHTS = {
     "dbpedia_wordnet": 1.0,
     "dbpedia_classes": 2.0,
@@ -38,6 +38,10 @@ INDUSTRIES = {
     "(?<!REIT - )Retail|Stores|^brands/shop": "retailer",
     "^Technology|Internet Content": "technology",
 }
+# Under these, a name's own last word ("Hospital", "Festival") says more than the list.
+_CATCH_ALLS = (PATH["building"], PATH["event"])
+# Many lists repeat these, and credit every singer who was once in a film.
+_OVERLISTED = {PATH["film"]: 0.45, PATH["actor"]: 0.6}
 _COPULA = re.compile(r" (?:is|was|are|were) (?:an?|the|one of the) ")
 _KIND_OF = re.compile(r"^.*?\b(?:species|genus|subspecies|family|type|brand|breed|class) of ")
 _PHRASE_END = re.compile(
@@ -56,8 +60,8 @@ class Claim(NamedTuple):
     weight: float
 
 
-def labelled_names() -> Iterator[Claim]:
-    for file in sorted((DATA / "names").glob("*.txt")):
+def labelled_names(files: list[Path]) -> Iterator[Claim]:
+    for file in files:
         for kind, fame, names in read_rows(file):
             for name in filter(str.strip, names.split(";")):
                 yield Claim(name.strip(), PATH[kind], FAME_WEIGHTS[fame])
@@ -72,8 +76,16 @@ def listed_names(data: Path) -> Iterator[Claim]:
                 name, label, prominence = line.rstrip("\n").split("\t")
                 paths = _list_types(source, label)
                 weight = _list_weight(source, label, prominence) * _primacy(name)
+                name = _usual_form(name)
                 for path in paths:
-                    yield Claim(bare_title(name), path, weight / len(paths))
+                    if path in _CATCH_ALLS:
+                        path = type_of_noun(name) or path
+                    yield Claim(name, path, weight * _OVERLISTED.get(path, 1) / len(paths))
+
+
+def _usual_form(title: str) -> str:
+    """Older titles put an event's year last: "Irish general election, 2011"."""
+    return re.sub(r"^(.*), (\d{4})$", r"\2 \1", bare_title(title))
 
 
 def _list_types(source: str, label: str) -> list[str]:
@@ -82,6 +94,8 @@ def _list_types(source: str, label: str) -> list[str]:
         return [PATH[next(kinds, "company")]]
     if label == "music_artists":
         return [PATH["musician"], PATH["band"]]
+    if (source, label) == ("medical", "drug"):
+        return [PATH["drug"], PATH["chemical"]]
     if label.startswith("wikicat_"):
         paths = [type_of_plural(_PHRASE_END.split(label[8:].replace("_", " "))[0])]
     elif source == "brands" and label.startswith(("operators", "flags")):
@@ -127,7 +141,7 @@ def article_subjects(data: Path) -> Iterator[tuple[str, list[Claim]]]:
             weight = (1.5 + min(record["length"] / 2500, 25)) * (1 + (part == "simple"))
             weight *= _primacy(title)
             claims = [
-                Claim(bare_title(title), path, weight * (0.2 if rank else 1))
+                Claim(_usual_form(title), path, weight * (0.2 if rank else 1))
                 for rank, path in enumerate(paths)
             ]
             subject = re.split(r" \(|,| (?:is|was|are|were) ", opening, maxsplit=1)[0]
@@ -146,6 +160,8 @@ def _subject_types(title: str, opening: str) -> list[str]:
         opening = re.sub(r" ?\([^()]*\)", "", opening)
     subject, *rest = _COPULA.split(opening, maxsplit=1)
     words = bare_title(title).lower().split()
+    if re.search(r"(election|referendum), \d{4}$", title):
+        return [PATH["election"]]
     if rest and len(subject) < 130 and any(word in subject.lower() for word in words):
         kind = _KIND_OF.match(rest[0][:60])
         phrase = _PHRASE_END.split(rest[0][kind.end() if kind else 0 :], maxsplit=1)[0]

@@ -107,7 +107,9 @@ def article_passages(data: Path, part: str) -> Iterator[Passage]:
             # Pronunciations were stripped from the text, and left their brackets behind.
             for text in cut(re.sub(r" \([ ;,]*\)|(?<=\()[ ;,]+", "", paragraph)):
                 found = subject.finditer(text)
-                yield Passage(part, text, [MarkedName(*match.span(), title=title) for match in found])
+                yield Passage(
+                    part, text, [MarkedName(*match.span(), title=title) for match in found]
+                )
 
 
 def bare_title(title: str) -> str:

@@ -64,7 +64,9 @@ class Teacher(nn.Module):
         totals = nn.functional.pad(states.float().cumsum(1), (0, 0, 1, 0))
         mean = (totals[rows, ends] - totals[rows, starts]) / (ends - starts)[:, None]
         features = torch.cat([mean, states[rows, starts]], dim=1).to(self.types.weight.dtype)
-        return self.types(nn.functional.dropout(features, 0.1, self.training)).float().log_softmax(1)
+        return (
+            self.types(nn.functional.dropout(features, 0.1, self.training)).float().log_softmax(1)
+        )
 
     def batches(self, texts: Sequence[str], budget: int) -> Iterator[list[int]]:
         lengths = [len(ids) for ids in self.tokenizer(list(texts))["input_ids"]]
@@ -133,7 +135,9 @@ def _loss(teacher: Teacher, passages: list[Passage], weights: list[Floats]) -> T
                 tags[row, start:end], tags[row, start] = INSIDE, BEGIN
     explained = teacher.score(states, spans) + torch.from_numpy(np.concatenate(weights)).log()
     tagging = nn.functional.cross_entropy(
-        teacher.tags(states).flatten(0, 1).float(), torch.from_numpy(tags).flatten(), reduction="sum"
+        teacher.tags(states).flatten(0, 1).float(),
+        torch.from_numpy(tags).flatten(),
+        reduction="sum",
     )
     return (0.4 * tagging - explained.logsumexp(1).sum()) / (BATCH_PIECES / 10)
 
@@ -167,7 +171,9 @@ def label(teacher: Teacher, items: list[tuple[str, list[tuple[int, int]]]]) -> l
                 spans.append((row, first, last))
                 certainty = round(1 - float(tags[row, first:last, OUTSIDE].mean()), 2)
                 labelled[index].append([start, end, certainty])
-        steps = iter((teacher.score(states, spans) / -LOG_STEP).round().clamp(0, 255).byte().numpy())
+        steps = iter(
+            (teacher.score(states, spans) / -LOG_STEP).round().clamp(0, 255).byte().numpy()
+        )
         for index in batch:
             for mention in labelled[index]:
                 mention.append(next(steps).tobytes().hex())

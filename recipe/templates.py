@@ -38,7 +38,20 @@ FORMS = {
     "full": re.compile(r"\S+ .+"),
     "spelt": re.compile(r".{3,}[^.]"),
 }
-LEGAL_ENDINGS = ("Inc", "Inc.", "Corp", "Corp.", "Co", "Ltd", "Ltd.", "Plc", "AG", "SA", "LLC", "NV")
+LEGAL_ENDINGS = (
+    "Inc",
+    "Inc.",
+    "Corp",
+    "Corp.",
+    "Co",
+    "Ltd",
+    "Ltd.",
+    "Plc",
+    "AG",
+    "SA",
+    "LLC",
+    "NV",
+)
 
 
 def read_templates() -> list[tuple[str, str]]:
@@ -149,13 +162,19 @@ class Filler:
 
     def _other_words(self, kind: str) -> str:
         chance: random.Random = self.chance
-        number, day, year = chance.randint(2, 999), chance.randint(1, 28), chance.randint(1950, 2030)
+        number, day, year = (
+            chance.randint(2, 999),
+            chance.randint(1, 28),
+            chance.randint(1950, 2030),
+        )
         month = calendar.month_name[chance.randint(1, 12)]
         word, site = (self.pools.surname().lower() for _ in range(2))
         return chance.choice(
             {
                 "number": [f"{number}", f"{day}", f"{number / 10}", f"{number * 100:,}"],
-                "money": [f"{chance.choice('$$€£')}{number}{unit}" for unit in ("", "m", " billion")],
+                "money": [
+                    f"{chance.choice('$$€£')}{number}{unit}" for unit in ("", "m", " billion")
+                ],
                 "percent": [f"{day}%", f"{number / 10} percent", f"{day} per cent"],
                 "date": [f"{month} {day}", f"{day} {month} {year}", f"{month[:3]}. {day}, {year}"],
                 "year": [f"{year}"],
