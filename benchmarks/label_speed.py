@@ -1,6 +1,8 @@
 """`spacy-fnet label` with a million names against tokenising alone: label_speed.py DATA.
 
 The names are those of Few-NERD-66, and new combinations of their words. Times are CPU seconds.
+The baseline is tuned as `label` is: it skips lexical attributes, remembers as many words, and runs
+with the same rare garbage collection.
 """
 
 import json
@@ -11,14 +13,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
-import spacy
-
+from spacy_fnet.corpus.conversion import blank_pipeline
+from spacy_fnet.corpus.formats.base import CorpusFile, CorpusOptions
 from spacy_fnet.corpus.formats.columns import read_columns
 from spacy_fnet.corpus.labels import LabelResolver
-from spacy_fnet.corpus.languages import blank_pipeline
 from spacy_fnet.corpus.output import write_corpus
 from spacy_fnet.distant.gazetteer import Gazetteer
 from spacy_fnet.distant.labeller import Labeller
+from spacy_fnet.distant.tokenising import Memo
+from spacy_fnet.io.pool import rare_garbage_collection
 from spacy_fnet.io.texts import read_texts
 
 NAMES = 1_000_000
@@ -28,8 +31,10 @@ def write_gazetteer(data: Path, path: Path) -> None:
     names = {
         " ".join(record.content[start:end]): labels[0]
         for split in ("train", "extra")
-        for record in read_columns(data / "fewnerd" / f"{split}.txt.gz")
-        for start, end, labels in record.mentions
+        for record in read_columns(
+            CorpusFile(data / "fewnerd" / f"{split}.txt.gz", CorpusOptions())
+        )
+        for start, end, labels, *_ in record.mentions
     }
     words = sorted({word for name in names for word in name.split() if word.istitle()})
     types = sorted(set(names.values()))
@@ -51,7 +56,8 @@ def main(data: Path, scratch: Path) -> None:
     for corpus in ("football", "finance", "law"):
         texts = list(read_texts([data / "raw" / f"{corpus}.jsonl.gz"]))
         words = sum(len(text.split()) for text in texts)
-        tokenizer = spacy.blank("en").tokenizer
+        tokenizer = blank_pipeline("en").tokenizer
+        tokenizer.max_cache_size = Memo.MAX_SIZE
         start = process_time()
         for text in texts:
             tokenizer(text)
@@ -74,5 +80,5 @@ def main(data: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, rare_garbage_collection():
         main(Path(sys.argv[1]), Path(folder))

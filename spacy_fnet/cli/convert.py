@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from .options import Encoding
+
 Hierarchy = Annotated[
     Path | None,
     typer.Option(
@@ -22,12 +24,14 @@ Seed = Annotated[int, typer.Option(help="Decides which docs are set aside.")]
 
 
 def convert(
-    input: Annotated[Path, typer.Argument(metavar="INPUT", help="A typed corpus, plain or .gz.")],
+    input: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="A typed corpus: a file, or a folder of them.")
+    ],
     output: Output,
     format: Annotated[
         str | None,
         typer.Option(
-            help="afet, conll, fewnerd, inline, openentity, parquet, prodigy or shimaoka. "
+            help="Such as conll, prodigy, doccano, labelstudio, brat or webanno. "
             "By default it is recognised from the content."
         ),
     ] = None,
@@ -39,22 +43,38 @@ def convert(
     partial: Annotated[
         bool, typer.Option("--partial", help="The text holds entities that are not marked.")
     ] = False,
+    word_column: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The tokens' column: a name, or from 1.")
+    ] = None,
+    tag_column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="The tags' column. Repeat it for nested layers."),
+    ] = None,
+    tag_names: Annotated[
+        str | None,
+        typer.Option(metavar="NAMES", help="For numbered tags: O,B-PER,I-PER, or a file of them."),
+    ] = None,
+    text_field: Annotated[
+        str | None, typer.Option(help='The field with the text, if it is not "text".')
+    ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Turn a typed corpus into a DocBin for `spacy train`."""
     from tqdm import tqdm
 
     from ..corpus.conversion import Converter
-    from ..corpus.formats import READERS, format_named
-    from ..corpus.formats.detect import detect_format
+    from ..corpus.formats import read_corpus
+    from ..corpus.formats.base import CorpusOptions
     from ..corpus.labels import LabelResolver
-    from ..corpus.output import DevSplit, write_corpus
-    from ..corpus.statistics import format_table
+    from ..corpus.output import DevSplit, format_doc, format_table, write_corpus
 
-    name = format_named(format) if format else detect_format(input)
-    converter = Converter(LabelResolver(hierarchy), lang.lower(), partial)
-    records = tqdm(READERS[name](input), unit=" docs", disable=None, leave=False)
+    options = CorpusOptions(encoding, text_field, word_column, tag_column or (), tag_names)
+    converter = Converter(LabelResolver(hierarchy, encoding), lang.lower(), partial)
+    remarks: list[str] = []
+    docs = converter(read_corpus(input, format, options, remarks), input)
     split = DevSplit.from_options(output, dev, dev_share, seed)
-    inputs = filter(None, [input, hierarchy])
-    statistics = write_corpus(converter(records, input), output, split, inputs)
-    print(f"Read {input} as {name}.", format_table(statistics), sep="\n")
+    with tqdm(docs, unit=" docs", disable=None, leave=False) as counted:
+        statistics = write_corpus(counted, output, split, filter(None, [input, hierarchy]))
+    assert converter.example is not None
+    print(*remarks, format_table(statistics), f"Example: {format_doc(converter.example)}", sep="\n")
     print(*converter.notes() or ["Dropped nothing."], sep="\n")

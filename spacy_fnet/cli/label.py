@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from .convert import Dev, DevShare, Hierarchy, Lang, Output, Seed
+from .options import Encoding
 
 
 def label(
@@ -13,7 +14,8 @@ def label(
     gazetteer: Annotated[
         Path,
         typer.Argument(
-            metavar="GAZETTEER", help="CSV, TSV or JSON Lines with name, types and perhaps aliases."
+            metavar="GAZETTEER",
+            help="CSV, TSV or JSON with name, types and perhaps aliases, or EntityRuler patterns.",
         ),
     ],
     output: Output,
@@ -23,14 +25,14 @@ def label(
     dev: Dev = None,
     dev_share: DevShare = None,
     seed: Seed = 0,
+    encoding: Encoding = None,
 ) -> None:
     """Make a training corpus by marking a list of names in raw text."""
     from tqdm import tqdm
 
+    from ..corpus.conversion import blank_pipeline
     from ..corpus.labels import LabelResolver
-    from ..corpus.languages import blank_pipeline
-    from ..corpus.output import DevSplit, write_corpus
-    from ..corpus.statistics import format_table
+    from ..corpus.output import DevSplit, format_table, write_corpus
     from ..distant.gazetteer import Gazetteer
     from ..distant.labeller import Labeller
     from ..io.inputs import find_files
@@ -40,11 +42,11 @@ def label(
     files = find_files([texts])
     split = DevSplit.from_options(output, dev, dev_share, seed)
     nlp = blank_pipeline(lang.lower())
-    resolve = LabelResolver(hierarchy)
-    raw = tqdm(read_texts(files, text_field), unit=" texts", disable=None, leave=False)
+    resolve = LabelResolver(hierarchy, encoding)
+    raw = tqdm(read_texts(files, text_field, encoding), unit=" texts", disable=None, leave=False)
     inputs = filter(None, [texts, *files, gazetteer, hierarchy])
     with rare_garbage_collection():
-        labeller = Labeller(Gazetteer(gazetteer, resolve), nlp)
+        labeller = Labeller(Gazetteer(gazetteer, resolve, encoding), nlp)
         statistics = write_corpus(labeller(raw), output, split, inputs)
     notes = labeller.notes(statistics.values(), resolve.types)
     print(format_table(statistics), *notes, *resolve.notes(), sep="\n")

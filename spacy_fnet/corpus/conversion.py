@@ -7,13 +7,15 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+import spacy
 from spacy.language import Language
 
 from ..errors import UserError
-from ..io.typed import Mentions, Record, TypedText
+from ..io.typed import Mentions, TypedText
 from ..taxonomy.paths import deepest
+from .formats.base import CorpusRecord
 from .labels import LabelResolver
-from .languages import UNSPACED, blank_pipeline
+from .offsets import cuts_word, has_its_text, repair_offsets
 
 # The Penn Treebank's escapes, which no text to be typed will hold.
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -23,87 +25,137 @@ ESCAPES = {
     "``": '"',
     "''": '"',
 }
+# Languages that are written with no spaces between words.
+UNSPACED = frozenset({"zh", "ja"})
 # Letters and digits of the scripts that come before Chinese and Japanese in Unicode.
 SPACED_LETTER = re.compile(r"(?=\w)[\x00-\u2e7f]")
+
+OUTSIDE_TEXT = "Dropped mentions with offsets outside the text"
+OTHER_TEXT = "Dropped mentions whose offsets do not give their text"
+INSIDE_WORD = "Kept mentions that start or end inside a word"
 
 Tokenised = tuple[list[str], bytes, Mentions]
 
 
+def blank_pipeline(lang: str) -> Language:
+    """A pipeline that is good only for tokenising."""
+    try:
+        nlp = spacy.blank(lang)
+    except ImportError as error:
+        message = f"No tokeniser for --lang {lang}. Give a code such as en, de or xx. {error}"
+        raise UserError(message) from error
+    # Working out the shape, prefix and so on of each new word takes as long as tokenising it.
+    nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
+    return nlp
+
+
 class Converter:
-    """Counts, in `dropped` and `merged`, all that does not reach the docs as it was written."""
+    """Checks each record, and counts all that does not reach the docs as it was written."""
 
     def __init__(self, resolve: LabelResolver, lang: str = "en", partial: bool = False) -> None:
         self.resolve = resolve
         self.lang = lang
         self.partial = partial
-        self.dropped: Counter[str] = Counter()
-        self.first_dropped: dict[str, int] = {}
-        self.merged = 0
+        # The first doc with a mention, for the report.
+        self.example: TypedText | None = None
+        self._counts: Counter[str] = Counter()
+        self._first_places: dict[str, str] = {}
+        self._mention_count = 0
+        self._file_name = ""
 
     @cached_property
     def _nlp(self) -> Language:
         return blank_pipeline(self.lang)
 
-    def __call__(self, records: Iterable[Record], path: Path) -> Iterator[TypedText]:
-        found = False
-        for record in records:
-            try:
-                typed = self._convert(record)
-            except UserError as error:
-                raise UserError(str(error), path, record.line) from error
-            if typed:
-                found = found or bool(typed.mentions)
-                yield typed
-        if not found:
-            raise UserError("\n".join(["found no typed mention.", *self.notes()]), path)
+    def __call__(
+        self, files: Iterable[tuple[Path, Iterable[CorpusRecord]]], source: Path
+    ) -> Iterator[TypedText]:
+        """`source` is the file, or the folder of files, that the user named."""
+        for path, records in files:
+            self._file_name = "" if path == source else f"{path.name}, "
+            for record in records:
+                try:
+                    typed = self._convert(record)
+                except UserError as error:
+                    raise UserError(str(error), path, record.line) from error
+                if typed:
+                    if self.example is None and typed.mentions:
+                        self.example = typed
+                    yield typed
+        misplaced = sum(self._counts[note] for note in (OUTSIDE_TEXT, OTHER_TEXT, INSIDE_WORD))
+        if misplaced > max(1, self._mention_count / 2):
+            message = (
+                "most offsets do not fit their text. They must count characters where a record has "
+                "a text, and tokens where it has tokens, from 0 up to the place after the mention."
+            )
+            raise UserError("\n".join([message, *self.notes()]), source)
+        if self.example is None:
+            raise UserError("\n".join(["found no typed mention.", *self.notes()]), source)
 
     def notes(self) -> list[str]:
-        notes = [
-            f"Dropped {reason}: {count:,} (first at line {self.first_dropped[reason]})"
-            for reason, count in self.dropped.most_common()
-        ]
-        if self.merged:
-            notes.append(f"Merged repeated mentions: {self.merged:,}")
-        return notes + self.resolve.notes()
+        return [
+            f"{note}: {count:,} (first at {self._first_places[note]})"
+            for note, count in self._counts.most_common()
+        ] + self.resolve.notes()
 
-    def _convert(self, record: Record) -> TypedText | None:
+    def _note(self, note: str, record: CorpusRecord) -> None:
+        self._counts[note] += 1
+        self._first_places.setdefault(note, f"{self._file_name}line {record.line}")
+
+    def _convert(self, record: CorpusRecord) -> TypedText | None:
         content = record.content
         if record.refusal or not any(map(str.strip, content)):
-            self._drop(f"records {record.refusal or 'with no text'}", record)
+            self._note(f"Dropped records {record.refusal or 'with no text'}", record)
             return None
-        dropped_before = self.dropped.total()
-        mentions = self._valid_mentions(record)
+        if record.note:
+            self._note(record.note, record)
+        mentions, dropped_any = self._valid_mentions(record)
         # A dropped mention is an unmarked entity, from which a mention finder must not learn.
-        partial = self.partial or self.dropped.total() > dropped_before
+        partial = self.partial or record.partial or dropped_any
         if isinstance(content, str):
             return TypedText(*self._from_text(content, mentions), False, partial)
+        if record.spaces is not None:
+            return TypedText(content, record.spaces, mentions, False, partial)
         return TypedText(*self._from_words(content, mentions), True, partial)
 
-    def _valid_mentions(self, record: Record) -> Mentions:
-        content = record.content
+    def _valid_mentions(self, record: CorpusRecord) -> tuple[Mentions, bool]:
+        content, given = record.content, record.mentions
+        if isinstance(content, str):
+            given, counted = repair_offsets(content, given)
+            if counted:
+                self._note(f"Repaired records whose offsets count {counted}", record)
+        self._mention_count += len(given)
         mentions: Mentions = {}
-        for start, end, labels in record.mentions:
-            if start < 0 or end < 0 or max(start, end) > len(content):
-                self._drop("mentions with offsets outside the text", record)
-                continue
-            while start < end and not content[start].strip():
+        dropped_any = False
+        for mention in given:
+            start, end, labels, quoted, refusal = mention
+            is_inside = start >= 0 and 0 <= end <= len(content) >= start
+            while is_inside and start < end and not content[start].strip():
                 start += 1
-            while start < end and not content[end - 1].strip():
+            while is_inside and start < end and not content[end - 1].strip():
                 end -= 1
-            if start >= end:
-                self._drop("empty mentions", record)
+            if refusal:
+                problem = f"Dropped mentions {refusal}"
+            elif not is_inside:
+                problem = OUTSIDE_TEXT
+            elif start >= end:
+                problem = "Dropped empty mentions"
+            elif quoted is not None and not has_its_text(content, mention):
+                problem = OTHER_TEXT
             elif not (types := self.resolve(labels)):
-                self._drop("mentions with no type", record)
-            elif (start, end) in mentions:
-                self.merged += 1
-                mentions[start, end] = tuple(deepest(mentions[start, end] + types))
+                problem = "Dropped mentions with no type"
             else:
+                if (start, end) in mentions:
+                    self._note("Merged repeated mentions", record)
+                    types = tuple(deepest(mentions[start, end] + types))
                 mentions[start, end] = types
-        return mentions
-
-    def _drop(self, reason: str, record: Record) -> None:
-        self.dropped[reason] += 1
-        self.first_dropped.setdefault(reason, record.line)
+                is_unchecked = quoted is None and isinstance(content, str)
+                if is_unchecked and (cuts_word(content, start) or cuts_word(content, end)):
+                    self._note(INSIDE_WORD, record)
+                continue
+            self._note(problem, record)
+            dropped_any = True
+        return mentions, dropped_any
 
     def _from_words(self, words: list[str], mentions: Mentions) -> Tokenised:
         if not all(words):

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
 from ..errors import UserError
 from ..taxonomy.paths import as_path, deepest, lineage, with_ancestors
 from .hierarchy import read_hierarchy
-from .statistics import format_some
 
 
 @lru_cache(maxsize=65536)
@@ -18,11 +17,16 @@ def split_labels(text: str) -> tuple[str, ...]:
     return tuple(re.split(r"[,;|\n]|\s(?=/\S)", text))
 
 
+def format_some(names: Collection[str], most: int = 20) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(list(names)[:most]) + rest
+
+
 class LabelResolver:
     """With a hierarchy, a bare name gains its parents and a type outside it is cut back."""
 
-    def __init__(self, hierarchy: Path | None = None) -> None:
-        entries = read_hierarchy(hierarchy) if hierarchy else []
+    def __init__(self, hierarchy: Path | None = None, encoding: str | None = None) -> None:
+        entries = read_hierarchy(hierarchy, encoding) if hierarchy else []
         self.types = with_ancestors(entry.path for entry in entries)
         # How often each label that the hierarchy lacks was met.
         self.unknown: Counter[str] = Counter()

@@ -1,16 +1,54 @@
-"""Writing typed docs as a training corpus, with a share set aside as dev."""
+"""Writing typed docs as a training corpus, with a share set aside as dev, and describing it."""
 
 import random
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import UserError
 from ..io.shards import check_corpora, corpus_writer
 from ..io.typed import TypedText
-from .statistics import Statistics
+from ..taxonomy.paths import is_clean, lineage, with_ancestors
 
 DEV_SHARE = 0.1
+# The report's example shows so many tokens before its first mention, and so many from there on.
+EXAMPLE_TOKENS = 10, 40
+
+
+@dataclass
+class CorpusStatistics:
+    """The figures of Table 1 in Abhishek et al. (2017)."""
+
+    docs: int = 0
+    # How many mentions have each set of deepest types.
+    type_sets: Counter[tuple[str, ...]] = field(default_factory=Counter)
+
+    def add(self, mention_types: Collection[tuple[str, ...]]) -> None:
+        self.docs += 1
+        for types in mention_types:
+            self.type_sets[types] += 1
+
+    @property
+    def mentions(self) -> int:
+        return self.type_sets.total()
+
+    @property
+    def types(self) -> frozenset[str]:
+        return with_ancestors(path for paths in self.type_sets for path in paths)
+
+    def rows(self) -> dict[str, str]:
+        clean = sum(count for paths, count in self.type_sets.items() if is_clean(paths))
+        share = clean / max(self.mentions, 1)
+        return {
+            "Docs": f"{self.docs:,}",
+            "Mentions": f"{self.mentions:,}",
+            "Types": f"{len(self.types):,}",
+            "Depth": str(max(map(len, map(lineage, self.types)), default=0)),
+            "Clean": f"{share:.2%}",
+            "Noisy": f"{1 - share:.2%}",
+        }
 
 
 class DevSplit:
@@ -36,6 +74,9 @@ class DevSplit:
         if dev is None and share is None:
             return None
         path = dev or output.with_name(f"{output.stem}_dev{output.suffix}")
+        if dev is None and path.exists():
+            message = f"this exists. Replace it with --dev {path}, or give --dev another name."
+            raise UserError(message, path)
         return cls(path, DEV_SHARE if share is None else share, seed)
 
     def takes(self, text: TypedText) -> bool:
@@ -50,11 +91,11 @@ class DevSplit:
 
 def write_corpus(
     texts: Iterable[TypedText], output: Path, split: DevSplit | None, inputs: Iterable[Path]
-) -> dict[str, Statistics]:
+) -> dict[str, CorpusStatistics]:
     """Write every corpus or none, and describe each one."""
     paths = [output, split.path] if split else [output]
     check_corpora(paths, inputs)
-    statistics = [Statistics() for _ in paths]
+    statistics = [CorpusStatistics() for _ in paths]
     with ExitStack() as stack:
         writers = [stack.enter_context(corpus_writer(path)) for path in paths]
         for text in texts:
@@ -66,3 +107,29 @@ def write_corpus(
                 message = "would hold no mention. Give more data, or another --dev-share."
                 raise UserError(message, path)
     return dict(zip(map(str, paths), statistics, strict=True))
+
+
+def format_table(columns: dict[str, CorpusStatistics]) -> str:
+    cells = [statistics.rows() for statistics in columns.values()]
+    rows = [["", *columns], *([name, *(column[name] for column in cells)] for name in cells[0])]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])])
+        for name, *values in rows
+    )
+
+
+def format_doc(text: TypedText) -> str:
+    """On one line, with its mentions marked as in the inline format. A long doc is shortened."""
+    words = list(text.words)
+    for (start, end), types in sorted(text.mentions.items(), key=lambda item: -item[0][0]):
+        words[start] = f"[{words[start]}"
+        words[end - 1] += f"]({','.join(types)})"
+    first = min(text.mentions, default=(0, 0))[0]
+    start, end = max(0, first - EXAMPLE_TOKENS[0]), first + EXAMPLE_TOKENS[1]
+    shown = "".join(
+        w + " " * space for w, space in zip(words[start:end], text.spaces[start:end], strict=True)
+    )
+    # Control characters would be commands to the terminal.
+    shown = " ".join("".join(each if each.isprintable() else " " for each in shown).split())
+    return "… " * (start > 0) + shown + " …" * (end < len(words))

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from spacy.language import Language
 
-from ..corpus.statistics import Statistics, format_some
+from ..corpus.labels import format_some
+from ..corpus.output import CorpusStatistics
 from ..errors import UserError
 from ..io.typed import Mentions, TypedText
 from ..taxonomy.paths import deepest, with_ancestors
@@ -45,7 +46,7 @@ class Labeller:
                 "is listed with capitals must have them in the text, and stand whole."
             )
 
-    def notes(self, corpora: Iterable[Statistics], wanted_types: Iterable[str]) -> list[str]:
+    def notes(self, corpora: Iterable[CorpusStatistics], wanted_types: Iterable[str]) -> list[str]:
         assert self._matcher is not None
         gazetteer, marked = self._gazetteer, self._matcher.marked
         type_sets = [types for corpus in corpora for types in corpus.type_sets]

@@ -132,3 +132,31 @@ def test_the_sample_has_every_type_of_its_hierarchy(convert, name):
     result = convert((ASSETS / name).read_text("utf-8"), "--hierarchy", ASSETS / "hierarchy.txt")
     assert re.search("Types +16\n", result.stdout)
     assert "Dropped nothing." in result.stdout
+
+
+def test_the_report_shows_how_the_file_was_read(convert):
+    result = convert("1\tRain\tO\n\n1\tAda\tB-PER\n2\t\x1b[2Jran\tO\n")
+    assert "as conll.\nWords are from column 2, and tags from 3.\n" in result.stdout
+    assert "Example: [Ada](/PER) [2Jran\n" in result.stdout
+
+
+def test_a_dev_file_that_was_not_named_is_not_replaced(convert, tmp_path):
+    content, dev = "[Ann](/a) ran\n[Bo](/a) sat", tmp_path / "out_dev.spacy"
+    dev.write_text("mine")
+    assert f"--dev {dev}" in convert(content, "--dev-share", 0.5).stderr
+    assert dev.read_text() == "mine"
+    convert(content, "--dev-share", 0.5, "--dev", dev)
+    assert len(list(read_docs(dev, Vocab()))) == 1
+
+
+def test_a_folder_in_another_encoding(run_cli, tmp_path):
+    folder, output = tmp_path / "brat", tmp_path / "out.spacy"
+    folder.mkdir()
+    files = {"a.txt": "Zoë ran", "a.ann": "T1\tPER 0 3\tZoë", "b.txt": "Unread", "b.ann": ""}
+    for name, content in {**files, "annotation.conf": "[entities]"}.items():
+        (folder / name).write_text(content, encoding="cp1252")
+    assert "--encoding" in run_cli("convert", folder, output).stderr
+    result = run_cli("convert", folder, output, "--encoding", "cp1252")
+    assert "other files in the folder: 1" in result.stdout
+    docs = [(named(doc), is_partial(doc)) for doc in read_docs(output, Vocab())]
+    assert docs == [({"Zoë": ["/PER"]}, False), ({}, True)]

@@ -164,6 +164,26 @@ def test_bad_gazetteers(load, content, message):
         load(content)
 
 
+def test_entity_ruler_patterns(load, nlp):
+    patterns = [
+        "Paris",
+        [{"LOWER": "ada"}, {"ORTH": "B.", "OP": "?"}, {"lower": {"IN": ["roe", "doe"]}}],
+        [{"LOWER": "bo"}, {"IS_TITLE": True}],
+    ]
+    gazetteer = load("\n".join(json.dumps({"label": "X", "pattern": each}) for each in patterns))
+    text = "In Paris, Ada Roe met Ada B. Doe and Bo Li."
+    assert marked(gazetteer, nlp, text) == ["Paris", "Ada Roe", "Ada B. Doe"]
+    assert gazetteer.skipped == {"patterns that are more than words": 1}
+
+
+def test_files_in_another_encoding(run_cli, tmp_path):
+    files = tmp_path / "in.txt", tmp_path / "names.csv", tmp_path / "out.spacy"
+    files[0].write_text("We met Zoë.", encoding="cp1252")
+    files[1].write_text("name;type\nZoë;/person", encoding="cp1252")
+    assert "--encoding" in run_cli("label", *files).stderr
+    assert "Commonest names: Zoë (1)" in run_cli("label", *files, "--encoding", "cp1252").stdout
+
+
 def test_the_command_writes_a_corpus_and_a_report(run_cli, tmp_path):
     texts, names, output = tmp_path / "in.jsonl", tmp_path / "names.csv", tmp_path / "out.spacy"
     texts.write_text(json.dumps({"body": "Jordan won. Rain fell. We saw Rome, at last."}))

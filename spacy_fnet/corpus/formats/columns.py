@@ -1,60 +1,144 @@
-"""CoNLL and Few-NERD: a token a line with its tag last, and a blank line between sentences."""
+"""CoNLL, Few-NERD and their relatives: a token a line, with its tags in columns."""
 
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice
+from operator import itemgetter
 
 from ...errors import UserError
-from ...io.inputs import open_text
-from ...io.typed import Record
-from .tags import OUTSIDE, SCHEME, tagged_mentions
+from .base import CorpusFile, CorpusFormat, CorpusRecord
+from .column_layout import NAME_THEM, ColumnLayout, cell_tag, find_layout
+from .inline import has_mention
+from .tags import OUTSIDE, TagStyle, has_position
 
-METADATA = re.compile(r"#\s*(id\s+\S+\s+\S+=|id\s+(?!O$)\S*\d|[\w.]+ =)")
-HEADER = re.compile(r"(tokens?|words?)\s(.*\s)?(tags?|labels?|ner|types?)", re.IGNORECASE)
+METADATA = re.compile(r"#\s*(id\s+\S+\s+\S+=|id\s+(?!O$)\S*\d|[\w.:]+( id)? =)")
+# CoNLL-U's lines for a contraction, whose parts follow, and for an elided word.
+NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 
+# Most lines recur, so each distinct one is parsed once.
+REMEMBERED_LINES = 2**17
 
-def read_columns(path: Path) -> Iterator[Record]:
-    words: list[str] = []
-    tags: list[str] = []
-    first_line = 1
-    has_scheme = False
-    with open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            line = line.rstrip()
-            if not line or line.startswith("-DOCSTART-"):
-                if words:
-                    yield Record(words, tagged_mentions(tags), first_line)
-                words, tags, first_line = [], [], number + 1
-                continue
-            word, tag = split_line(line)
-            if line[0] == "#" and _is_comment(line, tag) or number == 1 and HEADER.fullmatch(line):
-                continue
-            if not tag:
-                raise UserError(f"expected a token and its tag, not {line!r:.80}.", path, number)
-            if tag not in OUTSIDE:
-                is_prefixed = bool(SCHEME.match(tag))
-                has_scheme = has_scheme or is_prefixed
-                # The last word of a title, or of a line that lost its tag, must not become a type.
-                if not is_prefixed and (has_scheme or "\t" not in line and "-" not in tag):
-                    message = f"{tag!r} is not a tag. End the line with O or B-X, or remove it."
-                    raise UserError(message, path, number)
-            words.append(word)
-            tags.append(tag)
-    if words:
-        yield Record(words, tagged_mentions(tags), first_line)
+# A token's word, its tag in each layer, and its cells with the sentence's name and its own number.
+TokenRow = tuple[str, tuple[str, ...], str, str]
+BREAK: TokenRow = ("", (), "", "")
 
 
-def split_line(line: str) -> tuple[str, str]:
-    """The first column and the last, which is empty where the line has only one."""
-    if "\t" in line:
-        return line[: line.index("\t")].strip(), line[line.rindex("\t") + 1 :].strip()
-    word, _, rest = line.lstrip(" ").partition(" ")
-    return word, rest.rpartition(" ")[2]
+def read_columns(file: CorpusFile) -> Iterator[CorpusRecord]:
+    layout = find_layout(file)
+    if layout is None:
+        raise UserError(f"no column holds tags such as B-PER. {NAME_THEM}", file.path)
+    columns = ", ".join(str(index + 1) for index in layout.tags)
+    file.remarks.append(f"Words are from column {layout.word + 1}, and tags from {columns}.")
+    for line, rows in _read_sentences(file, layout):
+        words, tags, _, _ = zip(*rows, strict=True)
+        layers = zip(*tags, strict=True)
+        mentions = [mention for layer in layers for mention in layout.style.mentions(layer)]
+        yield CorpusRecord(list(words), mentions, line)
 
 
-def _is_comment(line: str, tag: str) -> bool:
+def _read_sentences(file: CorpusFile, layout: ColumnLayout) -> Iterator[tuple[int, list[TokenRow]]]:
+    """A spreadsheet has no blank lines between sentences, so their numbers part them too."""
+    parse = lru_cache(REMEMBERED_LINES)(_line_parser(layout, file.tag_names))
+    is_numbered = layout.counter is not None or layout.sentence is not None
+    rows: list[TokenRow] = []
+    first_line, sentence, token = 0, "", 0
+    for number, line in islice(file.lines(), layout.header_line, None):
+        try:
+            row = parse(line)
+        except UserError as error:
+            raise UserError(str(error), file.path, number) from error
+        if row is None:
+            continue
+        ends = row is BREAK and layout.sentence is None
+        if is_numbered:
+            if row[2] not in ("", sentence):
+                sentence, ends = row[2], True
+            if row[3].isdecimal():
+                ends, token = ends or int(row[3]) <= min(token, 1), int(row[3])
+        if ends and rows:
+            yield first_line, rows
+            rows = []
+        if row is not BREAK:
+            if not rows:
+                first_line = number
+            rows.append(row)
+    if rows:
+        yield first_line, rows
+
+
+def _line_parser(layout: ColumnLayout, names: dict[str, str]) -> Callable[[str], TokenRow | None]:
+    """The parser gives None for a line that is to be passed over."""
+    # With one index, it would give a cell and not a tuple.
+    tag_cells = itemgetter(*layout.tags, layout.tags[0])
+
+    @lru_cache(REMEMBERED_LINES)
+    def checked(cells: tuple[str, ...]) -> tuple[str, ...]:
+        tags = tuple(cell_tag(cell, names) for cell in cells[:-1])
+        for tag in tags:
+            if not layout.style.accepts(tag):
+                fix = "Name it with --tag-names" if tag.isdecimal() else "Correct or remove it"
+                raise UserError(f"{tag!r:.80} is not a tag such as {layout.style.value}. {fix}.")
+        return tags
+
+    def parse(line: str) -> TokenRow | None:
+        line = line.rstrip()
+        cells = layout.split(line) if line else []
+        if not any(cells) or "-DOCSTART-" in line:
+            return BREAK
+        if len(cells) != layout.width:
+            if line[0] != "#" and any(map(has_position, cells[layout.width :])):
+                raise UserError(f"this line has more columns than those above it. {NAME_THEM}")
+            cells += [""] * (layout.width - len(cells))
+        if line[0] == "#" and _is_comment(line, cells, layout, names):
+            return None
+        token = "" if layout.counter is None else cells[layout.counter]
+        if token and NOT_A_WORD.fullmatch(token):
+            return None
+        if not cells[layout.tags[0]] and not layout.blank_is_outside:
+            raise UserError(f"expected a token and its tag, not {line!r:.80}.")
+        tags = checked(tag_cells(cells))
+        if "\t" not in line and layout.style is TagStyle.BARE:
+            _check_spaced_label(tags[0], line)
+        sentence = "" if layout.sentence is None else cells[layout.sentence]
+        return cells[layout.word].removeprefix(layout.word_prefix), tags, sentence, token
+
+    return parse
+
+
+def _check_spaced_label(label: str, line: str) -> None:
+    """The last word of a title, or of a line that lost its tag, must not become a type."""
+    is_word = label.isalpha() and not label.isupper() and label not in OUTSIDE
+    if is_word and f" {label}" in line and "," not in line:
+        raise UserError(f"{label!r} is not a tag. End the line with O or B-X, or remove it.")
+
+
+def _is_comment(line: str, cells: list[str], layout: ColumnLayout, names: dict[str, str]) -> bool:
     """A "#" may also be a token, or start one."""
-    if METADATA.match(line):
+    if METADATA.match(line) or layout.word > 0:
         return True
-    has_two_columns = line.count("\t") == 1 and " " not in line
-    return not (tag in OUTSIDE or SCHEME.match(tag) or has_two_columns)
+    tag = cell_tag(cells[layout.tags[0]], names)
+    is_tagged = bool(tag) and layout.style.accepts(tag)
+    if layout.style is TagStyle.BARE and tag != "O":
+        return not is_tagged or " " in line and line.startswith("# ") and "-" not in tag
+    return not is_tagged
+
+
+def _style(file: CorpusFile) -> TagStyle | None:
+    filled = [line for line in file.head[:200] if line.strip()]
+    if file.is_json or 5 * sum(map(has_mention, filled)) > len(filled):
+        return None
+    layout = find_layout(file)
+    return layout.style if layout else None
+
+
+CONLL = CorpusFormat(
+    "a token a line, with a column of tags such as B-PER",
+    lambda file: _style(file) not in (None, TagStyle.BARE),
+    read_columns,
+)
+FEWNERD = CorpusFormat(
+    "a token a line, with a column of tags such as O and person-actor",
+    lambda file: _style(file) is TagStyle.BARE,
+    read_columns,
+)
