@@ -9,13 +9,17 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from spacy_fnet.cli.induce import read_documents
 from spacy_fnet.induction.cloze import POSITIONS, cloze_test
-from spacy_fnet.induction.corpus import FOLDS, Corpus
-from spacy_fnet.induction.grammar import Grammar
-from spacy_fnet.induction.learning import fit, gather
-from spacy_fnet.induction.parsing import load_parser, parse_texts
-from spacy_fnet.induction.settings import BASELINE, CONTEXT_MODEL, MODELS, Settings
+from spacy_fnet.induction.discovery.learning import discover, fit_type_system
+from spacy_fnet.induction.parsing.grammar import Grammar
+from spacy_fnet.induction.parsing.shards import (
+    FOLDS,
+    ParsedCorpus,
+    load_parser,
+    parse_texts,
+    read_documents,
+)
+from spacy_fnet.induction.settings import BASELINE, CONTEXT_MODEL, MODELS, InductionSettings
 from spacy_fnet.io.pool import process_map
 
 TEST_FOLDS, DEV_FOLDS = frozenset({0, 1}), frozenset({2})
@@ -40,7 +44,9 @@ def domains(arguments):
 
 def split(shards, dev):
     held_out = DEV_FOLDS if dev else TEST_FOLDS
-    return Corpus(shards, frozenset(range(FOLDS)) - held_out - TEST_FOLDS), Corpus(shards, held_out)
+    return ParsedCorpus(shards, frozenset(range(FOLDS)) - held_out - TEST_FOLDS), ParsedCorpus(
+        shards, held_out
+    )
 
 
 def report(title, results):
@@ -57,19 +63,21 @@ def report(title, results):
 
 def main():
     arguments = argument_parser(__doc__).parse_args()
-    settings = Settings()
+    settings = InductionSettings()
     for domain, shards in domains(arguments):
         train, test = split(shards, arguments.dev)
-        seen = Corpus(shards, train.folds | test.folds)
+        seen = ParsedCorpus(shards, train.folds | test.folds)
         for protocol, corpus in ("documents held out", train), ("test left in training", seen):
-            evidence = gather(corpus, Grammar.load("en"), settings)
-            systems = {name: fit(evidence, replace(settings, model=name)) for name in MODELS}
-            results = cloze_test(test, evidence, systems, settings)
+            findings = discover(corpus, Grammar.load("en"), settings)
+            systems = {
+                name: fit_type_system(findings, replace(settings, model=name)) for name in MODELS
+            }
+            results = cloze_test(test, findings, systems, settings)
             ours = {name: systems[name] for name in (CONTEXT_MODEL, BASELINE)}
-            strict = cloze_test(test, evidence, ours, settings, hide_phrase=True)
+            strict = cloze_test(test, findings, ours, settings, hide_phrase=True)
             results[f"{CONTEXT_MODEL}, whole phrase hidden"] = strict[CONTEXT_MODEL]
             report(f"{domain}, {protocol}", results)
-        print(f"\nTop types of {domain}: {', '.join(evidence.vocabulary.types[:30])}", flush=True)
+        print(f"\nTop types of {domain}: {', '.join(findings.vocabulary.types[:30])}", flush=True)
 
 
 if __name__ == "__main__":

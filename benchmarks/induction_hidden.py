@@ -14,12 +14,12 @@ import spacy
 from induction import argument_parser, domains, split
 from spacy.tokens import Doc
 
-from spacy_fnet.induction.grammar import Grammar
-from spacy_fnet.induction.learning import fit, gather
-from spacy_fnet.induction.reading import Reading
-from spacy_fnet.induction.sentences import descriptions, training_sentences
-from spacy_fnet.induction.settings import Settings
-from spacy_fnet.induction.summary import summarise
+from spacy_fnet.induction.discovery.learning import discover, fit_type_system
+from spacy_fnet.induction.discovery.sentences import descriptions, training_sentences
+from spacy_fnet.induction.discovery.summary import summarise
+from spacy_fnet.induction.parsing.analysis import DocAnalysis
+from spacy_fnet.induction.parsing.grammar import Grammar
+from spacy_fnet.induction.settings import InductionSettings
 from spacy_fnet.reports.induced import write_sentences, write_summary
 
 
@@ -44,12 +44,12 @@ def without_tokens(parse, removed, vocab):
     return Doc(vocab, spaces=spaces, heads=heads, deps=deps, ents=tags, **values), index
 
 
-def hidden_modifiers(parses, evidence, vocab):
+def hidden_modifiers(parses, findings, vocab):
     """Each document without what describes its unknown names, and those names with their types."""
     for parse in parses:
-        reading = Reading(parse, evidence.grammar, evidence.vocabulary)
-        targets = [e for e in reading.entities if e.modifiers and e.key not in evidence.dictionary]
-        removed = descriptions(reading, targets)
+        analysis = DocAnalysis(parse, findings.grammar, findings.vocabulary)
+        targets = [e for e in analysis.entities if e.modifiers and e.key not in findings.dictionary]
+        removed = descriptions(analysis, targets)
         if not targets:
             continue
         doc, index = without_tokens(parse, removed, vocab)
@@ -62,18 +62,18 @@ def hidden_modifiers(parses, evidence, vocab):
         yield doc, cases
 
 
-def baseline_guesses(evidence):
+def baseline_guesses(findings):
     """The commonest type of the dictionary's names, for each of the recogniser's labels."""
     counts = Counter()
-    for (key, coarse), _ in evidence.found.documents.items():
-        counts.update((coarse, type_) for type_ in evidence.dictionary.get(key, ()))
+    for (key, coarse), _ in findings.names.documents.items():
+        counts.update((coarse, type_) for type_ in findings.dictionary.get(key, ()))
     return dict(pair for pair, _ in reversed(counts.most_common()))
 
 
-def train_fine_types(corpus, evidence, system, folder, config, overrides):
+def train_fine_types(corpus, findings, system, folder, config, overrides):
     """The workflow of docs/induction.md, on the training documents alone."""
     folder.mkdir(parents=True, exist_ok=True)
-    write_summary(summarise(evidence), folder)
+    write_summary(summarise(findings), folder)
     write_sentences(training_sentences(corpus, system), folder)
     label = ["spacy_fnet", "label", "sentences.jsonl", "gazetteer.csv", "train.spacy"]
     train = ["spacy", "train", config.resolve(), "-o", "model", "--paths.train", "train.spacy"]
@@ -91,20 +91,20 @@ def main():
     arguments, overrides = parser.parse_known_args()
     for domain, shards in domains(arguments):
         train, test = split(shards, arguments.dev)
-        evidence = gather(train, Grammar.load("en"), Settings())
+        findings = discover(train, Grammar.load("en"), InductionSettings())
         nlp = spacy.blank("en")
         induced = nlp.add_pipe("induced_types")
-        induced.system = fit(evidence, Settings())
+        induced.system = fit_type_system(findings, InductionSettings())
         fine = None
         if arguments.train:
             folder = arguments.work / f"{domain}-{'dev' if arguments.dev else 'test'}"
             fine = train_fine_types(
-                train, evidence, induced.system, folder, arguments.train, overrides
+                train, findings, induced.system, folder, arguments.train, overrides
             )
-        by_label = baseline_guesses(evidence)
-        types, paths = evidence.vocabulary.types, evidence.vocabulary.paths
+        by_label = baseline_guesses(findings)
+        types, paths = findings.vocabulary.types, findings.vocabulary.paths
         right, answers = Counter(), Counter()
-        for doc, cases in hidden_modifiers(test, evidence, nlp.vocab):
+        for doc, cases in hidden_modifiers(test, findings, nlp.vocab):
             induced(doc)
             if fine:
                 fine(doc)
@@ -115,7 +115,7 @@ def main():
                 if fine:
                     right["fine_types"] += ent._.fine_type == paths[answer]
         total = answers.total()
-        known = Counter(type_ for entry in evidence.dictionary.values() for type_ in entry)
+        known = Counter(type_ for entry in findings.dictionary.values() for type_ in entry)
         right["most frequent in training"] = answers[known.most_common(1)[0][0]]
         right["most frequent in the test itself"] = max(answers.values())
         scores = ", ".join(f"{name} {100 * count / total:.1f}" for name, count in right.items())

@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_fnet.cli.induce import read_documents
-from spacy_fnet.induction import em
+from spacy_fnet.induction.models import em
+from spacy_fnet.induction.parsing.shards import read_documents
 from spacy_fnet.induction.settings import BASELINE, STRUCTURES
 
 TRIPLES, NOUNS, NAMES, TYPES, VERBS = 1_000_000, 15_000, 30_000, 150, 100
@@ -26,7 +26,7 @@ SHARES = (0.15, 0.75, 0.10)
 # As in `induce`, each process parses whole shards in small batches and sends no Doc back.
 PARSE_ALONE = """
 import json, multiprocessing, spacy, sys
-from spacy_fnet.induction.parsing import group_texts, parse_group
+from spacy_fnet.induction.parsing.shards import group_texts, parse_group
 nlp = spacy.load("en_core_web_sm")
 def parse(texts):
     for _ in parse_group(nlp, texts):

@@ -23,7 +23,7 @@ SCRIPT = Path(sys.executable).with_name("spacy-fnet")
 TEXT = "Senator Amy Klobuchar spoke in Duluth."
 TYPE = "/person/politician"
 TRAIN = "--paths.train train.spacy --paths.dev dev.spacy --training.max_steps 2"
-commands_run = set()
+commands_run: set[str] = set()
 
 
 def attempt(line: str, module: str = "spacy_fnet") -> str:
@@ -125,8 +125,9 @@ def use_transformers() -> None:
     transformers.PreTrainedTokenizerFast(
         tokenizer_object=tokenizer, pad_token="[PAD]", model_max_length=512
     ).save_pretrained("encoder")
-    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
-    config = transformers.BertConfig(vocab_size=2, num_hidden_layers=1, **sizes)
+    config = transformers.BertConfig(
+        vocab_size=2, hidden_size=12, num_hidden_layers=1, intermediate_size=8
+    )
     transformers.BertModel(config).save_pretrained("encoder")
     encoder = "--components.fine_types.model.name encoder"
     run(f"train configs/transformer.cfg -o large {TRAIN} {encoder}", "spacy")

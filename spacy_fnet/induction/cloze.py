@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from .features import Slot, noun_slot
-from .learning import Evidence
-from .parse import Parse
-from .reading import Reading
-from .settings import BASELINE, Settings
-from .triple_model import frequent_verbs
-from .type_system import TypeSystem
+from .discovery.learning import Findings
+from .models.features import Slot, noun_slot
+from .models.triples import frequent_verbs
+from .models.type_system import TypeSystem
+from .parsing.analysis import DocAnalysis
+from .parsing.parse import Parse
+from .settings import BASELINE, InductionSettings
 
 POSITIONS = ("subject", "object")
 # A model that has never seen a pair of words gets the baseline's guess rather than none.
 FALLBACK = 0.001
 
 
-class Blank(NamedTuple):
+class ClozeBlank(NamedTuple):
     slot: Slot
     position: int
     answer: int
@@ -44,24 +44,24 @@ class ClozeResult(NamedTuple):
 
 def cloze_test(
     parses: Iterable[Parse],
-    evidence: Evidence,
+    findings: Findings,
     systems: Mapping[str, TypeSystem],
-    settings: Settings,
+    settings: InductionSettings,
     hide_phrase: bool = False,
 ) -> dict[str, ClozeResult]:
-    """Test systems fitted to `evidence`. `hide_phrase` hides the noun's modifiers too."""
-    verbs = set(frequent_verbs(evidence.found.triples, settings.verbs))
+    """Test systems fitted to `findings`. `hide_phrase` hides the noun's modifiers too."""
+    verbs = set(frequent_verbs(findings.names.triples, settings.verbs))
     positions: list[int] = []
     ranks: dict[str, list[int]] = {name: [] for name in systems}
     for parse in parses:
-        reading = Reading(parse, evidence.grammar, evidence.vocabulary)
-        blanks = list(_blanks(reading, evidence, verbs, settings.unknown_types, hide_phrase))
+        analysis = DocAnalysis(parse, findings.grammar, findings.vocabulary)
+        blanks = list(_blanks(analysis, findings, verbs, settings.unknown_types, hide_phrase))
         positions += [blank.position for blank in blanks]
         if not blanks:
             continue
         slots = [blank.slot for blank in blanks]
         predictions = {
-            name: system.model.predict(reading, slots) for name, system in systems.items()
+            name: system.model.predict(analysis, slots) for name, system in systems.items()
         }
         for name, scores in predictions.items():
             scores = scores + FALLBACK * predictions.get(BASELINE, 0)
@@ -70,27 +70,27 @@ def cloze_test(
 
 
 def _blanks(
-    reading: Reading, evidence: Evidence, verbs: set[str], candidates: int, hide_phrase: bool
-) -> Iterator[Blank]:
+    analysis: DocAnalysis, findings: Findings, verbs: set[str], candidates: int, hide_phrase: bool
+) -> Iterator[ClozeBlank]:
     """Each noun is blanked once. Like the paper, skip what would leave two unknown arguments."""
     seen = set()
-    for places, (subject, verb, target) in reading.triples.items():
+    for places, (subject, verb, target) in analysis.triples.items():
         for position, (token, other) in enumerate(
             ((places.subject, target), (places.object, subject))
         ):
-            noun = reading.nouns.get(token)
+            noun = analysis.nouns.get(token)
             if not noun or noun.type >= candidates or verb not in verbs or token in seen:
                 continue
-            if other.is_name and other.text not in evidence.dictionary:
+            if other.is_name and other.text not in findings.dictionary:
                 continue
             seen.add(token)
             slot = noun_slot(noun)
             if hide_phrase:
-                slot = slot._replace(hidden=slot.hidden | {*reading.parse.phrase(token, token)})
-            yield Blank(slot, position, noun.type)
+                slot = slot._replace(hidden=slot.hidden | {*analysis.parse.phrase(token, token)})
+            yield ClozeBlank(slot, position, noun.type)
 
 
-def _ranks(scores: np.ndarray, blanks: Sequence[Blank]) -> list[int]:
+def _ranks(scores: np.ndarray, blanks: Sequence[ClozeBlank]) -> list[int]:
     """Ties go to the better attested type."""
     order = np.argsort(-scores, axis=1, kind="stable")
     answers = np.array([blank.answer for blank in blanks])

@@ -1,4 +1,4 @@
-"""What `induce` can be told. The paper's thresholds are min_count=11 and min_names=1."""
+"""The settings of `induce`. The paper's thresholds are min_count=11 and min_names=1."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ MODELS = (CONTEXT_MODEL, *STRUCTURES)
 
 
 @dataclass(frozen=True)
-class Settings:
+class InductionSettings:
     model: str = CONTEXT_MODEL
     # How many different names a noun must describe to be a type. None scales with the corpus.
     min_names: int | None = None

@@ -1,7 +1,9 @@
 """The component that gives names the types which `spacy-fnet induce` learned."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import srsly
@@ -9,12 +11,16 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
 from ..errors import UserError
-from ..induction import storage
-from ..induction.names import UNLABELLED
-from ..induction.parse import Parse
-from ..induction.type_system import TypeSystem
-
-EXTENSIONS = ("induced_type", "induced_type_scores")
+from ..induction.models.type_system import (
+    STATE_FILE,
+    TENSORS_FILE,
+    TypeSystem,
+    dump_system,
+    load_system,
+)
+from ..induction.parsing.names import UNLABELLED
+from ..induction.parsing.parse import Parse
+from .induced_extensions import EXTENSIONS, register_induced_extensions
 
 
 class InducedTypes(Pipe):
@@ -28,9 +34,15 @@ class InducedTypes(Pipe):
         self.top_k = top_k
         self.min_confidence = min_confidence
         self.system: TypeSystem | None = None
+        register_induced_extensions()
         for extension in EXTENSIONS:
-            if not Span.has_extension(extension):
-                Span.set_extension(extension, default=None)
+            _, method, getter, _ = Span.get_extension(extension)
+            if method or getter:
+                warnings.warn(
+                    f"This program's own span._.{extension} hides the one that induced_types "
+                    "sets. Give yours another name.",
+                    stacklevel=2,
+                )
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -43,9 +55,10 @@ class InducedTypes(Pipe):
                 "induced_types has learned nothing. Run `spacy-fnet induce TEXTS OUT`, then "
                 'nlp.add_pipe("induced_types", source=spacy.load("OUT")).'
             )
-        # A value outlives its entity, so an earlier run's must go.
-        for key in [key for key in doc.user_data if _is_ours(key)]:
-            del doc.user_data[key]
+        data: dict[Any, Any] = doc.user_data
+        # Values are stored by offsets, so an earlier run's would outlive their entities.
+        for key in [key for key in data if _is_ours(key)]:
+            del data[key]
         parse = Parse.from_doc(doc)
         types = self.system.vocabulary.types
         spans = []
@@ -56,8 +69,11 @@ class InducedTypes(Pipe):
                 continue
             for name in entity.mentions:
                 spans.append(span := Span(doc, *name.span, label=UNLABELLED.upper()))
-                span._.induced_type = types[best[0]]
-                span._.induced_type_scores = dict(scores)
+                # Not through `span._`, which would call a setter of the program's own.
+                for extension, value in zip(
+                    EXTENSIONS, (types[best[0]], dict(scores)), strict=True
+                ):
+                    data["._.", extension, span.start_char, span.end_char] = value
         if not parse.has_recogniser:
             doc.ents = spans
         return doc
@@ -75,16 +91,20 @@ class InducedTypes(Pipe):
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "InducedTypes":
         files = {file.name: file for file in Path(path).iterdir()}
-        wanted = files.keys() & {storage.STATE, storage.TENSORS}
+        wanted = files.keys() & {STATE_FILE, TENSORS_FILE}
         return self._restore({name: files[name].read_bytes() for name in wanted}, str(path))
 
     def _files(self) -> dict[str, bytes]:
-        return storage.dump(self.system) if self.system else {}
+        return dump_system(self.system) if self.system else {}
 
     def _restore(self, files: dict[str, bytes], source: str) -> "InducedTypes":
-        self.system = storage.load(files, source) if files else None
+        self.system = load_system(files, source) if files else None
         return self
 
 
 def _is_ours(key: object) -> bool:
-    return isinstance(key, tuple) and len(key) > 1 and key[0] == "._." and key[1] in EXTENSIONS
+    """A Doc's or a Token's extension of the same name has no end offset."""
+    match key:
+        case ("._.", name, int(), int()):
+            return name in EXTENSIONS
+    return False

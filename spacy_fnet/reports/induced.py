@@ -7,7 +7,7 @@ from textwrap import shorten
 
 import srsly
 
-from ..induction.summary import Summary, TypeSummary
+from ..induction.discovery.summary import InductionSummary, TypeSummary
 from ..io.tables import spreadsheet_safe
 from .page import render_page
 
@@ -15,7 +15,7 @@ TYPICAL = 5
 PAGE = "types.html"
 
 
-def write_summary(summary: Summary, folder: Path) -> None:
+def write_summary(summary: InductionSummary, folder: Path) -> None:
     _write_table(
         folder / "types.csv",
         ("type", "path", "names", "mentions", "typical names", "typical relations"),
@@ -43,7 +43,7 @@ def write_sentences(sentences: Iterable[str], folder: Path) -> None:
     srsly.write_jsonl(folder / "sentences.jsonl", ({"text": text} for text in sentences))
 
 
-def render_types(summary: Summary) -> str:
+def render_types(summary: InductionSummary) -> str:
     groups: dict[str, list[TypeSummary]] = {}
     for type_ in summary.types:
         groups.setdefault(type_.path.split("/")[1], []).append(type_)
@@ -51,7 +51,7 @@ def render_types(summary: Summary) -> str:
     return render_page("induced.html", summary=summary, groups=groups, most=most, typical=TYPICAL)
 
 
-def top_types_table(summary: Summary, count: int) -> str:
+def top_types_table(summary: InductionSummary, count: int) -> str:
     rows = [("Type", "Names", "Typical names", "Typical relations")]
     for type_ in summary.types[:count]:
         cells = (shorten(", ".join(items), 44, placeholder=" …") for items in _typical(type_, 2))

@@ -5,8 +5,8 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_fnet.cli.induce import induce
-from spacy_fnet.induction.grammar import Grammar
-from spacy_fnet.induction.parse import Parse
+from spacy_fnet.induction.parsing.grammar import Grammar
+from spacy_fnet.induction.parsing.parse import Parse
 
 SAMPLE = Path(__file__).parents[2] / "assets" / "induction_sample.jsonl"
 

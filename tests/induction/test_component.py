@@ -6,6 +6,7 @@ import sys
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
+from spacy.tokens.underscore import Underscore
 
 from spacy_fnet.errors import UserError
 
@@ -41,6 +42,19 @@ def test_types_names_in_and_out_of_triples(nlp, en_core_web_sm):
 def test_values_survive_a_doc_bin(nlp):
     [doc] = DocBin(store_user_data=True, docs=[nlp(TEXT)]).get_docs(nlp.vocab)
     assert doc.ents[0]._.induced_type_scores == nlp(TEXT).ents[0]._.induced_type_scores
+
+
+def test_a_programs_own_extensions_are_kept(nlp, monkeypatch):
+    own = (None, None, lambda span: "mine", lambda span, value: pytest.fail("It was set."))
+    monkeypatch.setitem(Underscore.span_extensions, "induced_type", own)
+    for extensions in (Underscore.doc_extensions, Underscore.token_extensions):
+        monkeypatch.setitem(extensions, "induced_type", (None,) * 4)
+    with pytest.warns(UserWarning, match="Give yours another name"):
+        spacy.blank("en").add_pipe("induced_types")
+    doc = nlp.make_doc(TEXT)
+    doc._.induced_type, doc[0]._.induced_type = "doc", "token"
+    doc = nlp(doc)
+    assert [each._.induced_type for each in (doc, doc[0], doc.ents[0])] == ["doc", "token", "mine"]
 
 
 def test_sourced_into_a_pipeline_with_no_parser(nlp):
@@ -89,9 +103,12 @@ def test_unreadable_state(nlp, tmp_path, name, content, message):
         spacy.blank("en").add_pipe("induced_types").from_disk(tmp_path)
 
 
-def test_the_entry_point_is_light():
-    code = (
-        "import spacy, sys; assert spacy.blank('en').has_factory('induced_types');"
-        "assert not [name for name in sys.modules if name.startswith('spacy_fnet.induction')]"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_stored_types_are_read_with_no_component_loaded(nlp, tmp_path):
+    DocBin(store_user_data=True, docs=[nlp(TEXT)]).to_disk(tmp_path / "typed.spacy")
+    code = """
+import spacy, sys
+[doc] = spacy.tokens.DocBin().from_disk(sys.argv[1]).get_docs(spacy.blank("en").vocab)
+assert [ent._.induced_type for ent in doc.ents] == ["quarterback", "kicker", None, None]
+assert not [name for name in sys.modules if name.startswith("spacy_fnet.induction")]
+"""
+    subprocess.run([sys.executable, "-c", code, tmp_path / "typed.spacy"], check=True)

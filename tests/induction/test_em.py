@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from spacy_fnet.induction import em
+from spacy_fnet.induction.models import em
 from spacy_fnet.induction.settings import STRUCTURES
 
 STATES, VERBS, SYMBOLS = 4, 3, 5

@@ -8,8 +8,8 @@ import srsly
 from spacy.tokens import DocBin
 
 from spacy_fnet.corpus.hierarchy import read_hierarchy
-from spacy_fnet.induction import parsing
-from spacy_fnet.induction.summary import GazetteerEntry, Summary, TypeSummary
+from spacy_fnet.induction.discovery.summary import GazetteerRow, InductionSummary, TypeSummary
+from spacy_fnet.induction.parsing import shards
 from spacy_fnet.reports.induced import write_summary
 
 
@@ -46,13 +46,24 @@ def test_label_reads_the_sentences_and_gazetteer(run_cli, induced, tmp_path):
 
 
 def test_refitting_does_not_parse_again(run_cli, induced, parses, sample, tmp_path, monkeypatch):
-    monkeypatch.delattr(parsing, "parse_group")
+    monkeypatch.delattr(shards, "parse_group")
     shutil.copytree(induced, tmp_path / "out")
     options = ["--cache", parses, "--model", "vso_net", "--max-types", 3, "--workers", 1]
     result = run_cli("induce", sample, tmp_path / "out", *options)
     assert result.exit_code == 0
     assert "Learned 3 types" in result.stdout
     assert len(rows(tmp_path / "out" / "types.csv")) == 3
+
+
+def test_the_printed_counts_are_those_of_the_page(run_cli, sample, en_core_web_sm, tmp_path):
+    # A bare first name is typed, but would be ambiguous in a gazetteer.
+    texts = [*srsly.read_jsonl(sample), {"text": "Thomas, a kicker, missed the kick."}]
+    srsly.write_jsonl(tmp_path / "texts.jsonl", texts)
+    printed = run_cli("induce", tmp_path / "texts.jsonl", tmp_path / "out", "-n", 1).stdout
+    page = (tmp_path / "out" / "types.html").read_text(encoding="utf-8")
+    assert "74 names" in printed and "74</strong>names" in page
+    assert "lists 73 of" in printed and "73</strong>of them" in page
+    assert len(rows(tmp_path / "out" / "gazetteer.csv")) == 73
 
 
 def test_two_processes_give_the_same_result(run_cli, induced, sample, tmp_path):
@@ -63,7 +74,7 @@ def test_two_processes_give_the_same_result(run_cli, induced, sample, tmp_path):
 
 def test_other_text_or_another_parser_is_parsed_anew(tmp_path):
     def name(text, nlp):
-        return next(parsing.plan_shards([text], nlp, tmp_path))[0]
+        return next(shards.plan_shards([text], nlp, tmp_path))[0]
 
     nlp, other = spacy.blank("en"), spacy.blank("en")
     other.add_pipe("sentencizer")
@@ -76,6 +87,17 @@ def test_a_small_corpus_is_explained(run_cli, en_core_web_sm, tmp_path):
     result = run_cli("induce", tmp_path / "few.txt", tmp_path / "out", "--workers", 1)
     assert "too small to learn from" in result.stderr
     assert result.exit_code == 1 and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("label", "message"), [("Conj", "Write 'conj'"), ("and", "not the parser's: ['and']")]
+)
+def test_a_label_that_the_parser_lacks_is_named(
+    run_cli, grammar, parses, sample, tmp_path, label, message
+):
+    srsly.write_json(tmp_path / "en.json", grammar.patterns | {"conjunct": label})
+    options = ["--patterns", tmp_path / "en.json", "--cache", parses, "--workers", 1]
+    assert message in run_cli("induce", sample, tmp_path / "out", *options).stderr
 
 
 def test_a_missing_or_unfit_parser_is_explained(run_cli, sample, tmp_path):
@@ -104,8 +126,8 @@ def test_names_stay_text_in_pages_and_spreadsheets(tmp_path):
     names = ["<script>alert(1)</script>", "=1+1"]
     relation = ("<script>", "sue", "judge")
     types = [TypeSummary("<script>", "/person/judge", names, 2, [relation])]
-    entries = [GazetteerEntry(names[1], ["/person/judge"], ["@home"])]
-    write_summary(Summary(1, 9, types, Counter([relation]), entries), tmp_path)
+    entries = [GazetteerRow(names[1], ["/person/judge"], ["@home"])]
+    write_summary(InductionSummary(1, 9, 2, types, Counter([relation]), entries), tmp_path)
     page = (tmp_path / "types.html").read_text(encoding="utf-8")
     assert "<script>" not in page and "&lt;script&gt;alert(1)" in page
     [row] = rows(tmp_path / "gazetteer.csv")

@@ -1,8 +1,8 @@
 import pytest
 
-from spacy_fnet.induction.selection import select_types
-from spacy_fnet.induction.settings import Settings
-from spacy_fnet.induction.survey import survey
+from spacy_fnet.induction.discovery.selection import select_types
+from spacy_fnet.induction.discovery.word_counts import count_words
+from spacy_fnet.induction.settings import InductionSettings
 
 
 def apposition(noun, names=4):
@@ -21,8 +21,8 @@ def title(first, second, names=4):
 def select(parse, grammar):
     def run(sentences, **settings):
         filler = ["table/NOUN/ROOT/0"] * 40
-        counts = survey(map(parse, apposition("coach") + filler + sentences), grammar)
-        return select_types(counts, grammar, Settings(**settings))
+        counts = count_words(map(parse, apposition("coach") + filler + sentences), grammar)
+        return select_types(counts, grammar, InductionSettings(**settings))
 
     return run
 
@@ -60,5 +60,5 @@ def test_pronouns_overrule_a_recogniser_that_takes_clubs_for_people(select):
 
 
 def test_thresholds_scale_and_can_be_set(select):
-    assert Settings().names_needed(10_000) < Settings().names_needed(10_000_000)
+    assert InductionSettings().names_needed(10_000) < InductionSettings().names_needed(10_000_000)
     assert select(apposition("judge", 6), min_names=5).types == ["judge"]

@@ -3,10 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from .dictionary import grouped
-from .learning import Evidence
-from .names import PERSON
-from .reading import Argument
+from ..parsing.analysis import VerbArgument
+from ..parsing.names import PERSON
+from .learning import Findings, group_counts
 
 # A spelling is listed for a name only where this share of its mentions meant that name.
 MIN_SPELLING_SHARE = 0.8
@@ -14,7 +13,7 @@ MIN_RELATION_COUNT = 2
 
 
 @dataclass
-class GazetteerEntry:
+class GazetteerRow:
     name: str
     paths: list[str]
     aliases: list[str]
@@ -30,17 +29,18 @@ class TypeSummary:
 
 
 @dataclass
-class Summary:
+class InductionSummary:
     documents: int
     tokens: int
+    names: int  # The gazetteer leaves out those that are ambiguous.
     types: list[TypeSummary]
     relations: Counter[tuple[str, str, str]]
-    gazetteer: list[GazetteerEntry]
+    gazetteer: list[GazetteerRow]
 
 
-def summarise(evidence: Evidence) -> Summary:
-    vocabulary, dictionary = evidence.vocabulary, evidence.dictionary
-    spellings = grouped(evidence.found.spellings)
+def summarise(findings: Findings) -> InductionSummary:
+    vocabulary, dictionary = findings.vocabulary, findings.dictionary
+    spellings = group_counts(findings.names.spellings)
     types = [TypeSummary(*pair) for pair in zip(vocabulary.types, vocabulary.paths, strict=True)]
     members = [
         # Described often, as this more than as anything else, and mentioned often.
@@ -52,17 +52,19 @@ def summarise(evidence: Evidence) -> Summary:
         types[type_].names.append(_usual_spelling(spellings[key]))
         types[type_].mentions += mentions
 
-    relations = _relations(evidence)
+    relations = _relations(findings)
     verbs: Counter[str] = Counter()
     for (_, verb, _), count in relations.items():
         verbs[verb] += count
     by_name = {summary.name: summary for summary in types}
-    # Everyone has and makes things: a rarer verb says more about a type. Twice may be chance.
+    # Rank by count, discounted for chance, and favour rare verbs over "have" and "make".
     for relation in sorted(relations, key=lambda r: (1.5 - relations[r]) / verbs[r[1]] ** 0.4):
         for side in {*relation[::2]} & by_name.keys():
             by_name[side].relations.append(relation)
-    gazetteer = _gazetteer(evidence, spellings)
-    return Summary(evidence.documents, evidence.tokens, types, relations, gazetteer)
+    gazetteer = _gazetteer(findings, spellings)
+    return InductionSummary(
+        findings.documents, findings.tokens, len(dictionary), types, relations, gazetteer
+    )
 
 
 def _usual_spelling(spellings: Counter[str]) -> str:
@@ -70,48 +72,48 @@ def _usual_spelling(spellings: Counter[str]) -> str:
     return max(spellings, key=lambda text: (len(text.split()), not text.isupper(), spellings[text]))
 
 
-def _relations(evidence: Evidence) -> Counter[tuple[str, str, str]]:
+def _relations(findings: Findings) -> Counter[tuple[str, str, str]]:
     """Triples with each name replaced by its commonest type: "quarterback throw pass"."""
-    types = evidence.vocabulary.types
+    types = findings.vocabulary.types
     known = set(types)
 
-    def noun(argument: Argument) -> str:
+    def noun(argument: VerbArgument) -> str:
         if not argument.is_name:
             return argument.text
-        entry = evidence.dictionary.get(argument.text)
+        entry = findings.dictionary.get(argument.text)
         return types[next(iter(entry))] if entry else ""
 
     counts: Counter[tuple[str, str, str]] = Counter()
-    for (subject, verb, target), count in evidence.found.triples.items():
+    for (subject, verb, target), count in findings.names.triples.items():
         first, second = noun(subject), noun(target)
         if first and second and (first in known or second in known):
             counts[first, verb, second] += count
     return Counter({relation: n for relation, n in counts.items() if n >= MIN_RELATION_COUNT})
 
 
-def _gazetteer(evidence: Evidence, spellings: dict[str, Counter[str]]) -> list[GazetteerEntry]:
+def _gazetteer(findings: Findings, spellings: dict[str, Counter[str]]) -> list[GazetteerRow]:
     uses: Counter[str] = Counter()
     longer_names: dict[str, set[str]] = defaultdict(set)
-    for (key, text), count in evidence.found.spellings.items():
+    for (key, text), count in findings.names.spellings.items():
         uses[text.lower()] += count
         if len(words := key.split()) > 1:
             longer_names[words[0]].add(key)
             longer_names[words[-1]].add(key)
-    vocabulary = evidence.vocabulary
+    vocabulary = findings.vocabulary
     entries = []
-    for key, entry in evidence.dictionary.items():
+    for key, entry in findings.dictionary.items():
         most = max(entry.values())
         types = [type_ for type_, count in entry.items() if 2 * count >= most]
-        own: Counter[str] = Counter()
+        lower_counts: Counter[str] = Counter()
         for text, count in spellings[key].items():
-            own[text.lower()] += count
+            lower_counts[text.lower()] += count
         is_person = vocabulary.coarse[types[0]] == PERSON
         safe = Counter(
             {
                 text: count
                 for text, count in spellings[key].items()
                 if text
-                and own[text.lower()] >= MIN_SPELLING_SHARE * uses[text.lower()]
+                and lower_counts[text.lower()] >= MIN_SPELLING_SHARE * uses[text.lower()]
                 # A bare "Mike" or "Smith" would label every other one.
                 and not (is_person and longer_names.get(text.lower(), set()) - {key})
                 # Neither a separator of aliases, nor a start that a spreadsheet needs escaped.
@@ -123,5 +125,5 @@ def _gazetteer(evidence: Evidence, spellings: dict[str, Counter[str]]) -> list[G
         if safe:
             name = _usual_spelling(safe)
             paths = [vocabulary.paths[type_] for type_ in types]
-            entries.append(GazetteerEntry(name, paths, sorted(safe.keys() - {name})))
+            entries.append(GazetteerRow(name, paths, sorted(safe.keys() - {name})))
     return sorted(entries, key=lambda entry: (entry.paths, entry.name))

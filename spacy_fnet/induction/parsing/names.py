@@ -1,4 +1,4 @@
-"""Finding the names in a document, the nouns that describe them, and who is meant."""
+"""Finding a document's names, the nouns that describe them, and the full form of each name."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ PERSON, PLACE, UNLABELLED = "person", "location", "entity"
 EDGE_POS = frozenset({"DET", "PART", "PUNCT", "SPACE", "ADP", "CCONJ"})
 
 
-class Name(NamedTuple):
+class NameMention(NamedTuple):
     start: int
     end: int
     root: int
@@ -28,7 +28,7 @@ def name_spans(parse: Parse) -> list[tuple[int, int, str]]:
     return [(run[0], run[-1] + 1, "") for run in runs if parse.pos[run[0]] == "PROPN"]
 
 
-def find_names(parse: Parse, grammar: Grammar) -> Iterator[Name]:
+def find_names(parse: Parse, grammar: Grammar) -> Iterator[NameMention]:
     for first, last, label in name_spans(parse):
         if label in grammar.skip_labels:
             continue
@@ -40,18 +40,20 @@ def find_names(parse: Parse, grammar: Grammar) -> Iterator[Name]:
         while start < end and parse.pos[end - 1] in EDGE_POS:
             end -= 1
         if start < end:
-            yield Name(start, end, parse.root(start, end), grammar.coarse(label), (first, last))
+            yield NameMention(
+                start, end, parse.root(start, end), grammar.coarse(label), (first, last)
+            )
 
 
-def modifiers_of(parse: Parse, name: Name, grammar: Grammar) -> list[int]:
-    """The tokens that stand where a noun describing the name would."""
+def modifiers_of(parse: Parse, name: NameMention, grammar: Grammar) -> list[int]:
+    """The tokens that may describe the name, by the grammar's patterns."""
     found: list[int] = []
-    for route in grammar.open_routes(parse, grammar.modifiers, name.root):
-        tokens = grammar.follow(parse, route, name.root, name.span[0])
-        if route[0].move == "previous":
+    for path in grammar.possible_paths(parse, grammar.modifiers, name.root):
+        tokens = grammar.follow(parse, path, name.root, name.span[0])
+        if path[0].move == "previous":
             tokens = [token for token in tokens if _is_title(parse, token, name, grammar)]
         elif tokens:
-            # In "Lee, the coach, and two players" the list goes on; it is no second description.
+            # In "Lee, the coach, and two players" the plural is a list item, not a description.
             tokens += [
                 token
                 for token in grammar.with_conjuncts(parse, tokens.copy())
@@ -66,7 +68,7 @@ def _is_singular(parse: Parse, token: int) -> bool:
     return parse.lemmas[token] == parse.lowers[token]
 
 
-def _is_title(parse: Parse, token: int, name: Name, grammar: Grammar) -> bool:
+def _is_title(parse: Parse, token: int, name: NameMention, grammar: Grammar) -> bool:
     """Whether the word before a name is in its phrase, unlike "game" in "after the game Lee"."""
     if name.start > name.span[0] and parse.pos[name.span[0]] == "DET":
         return False
@@ -79,7 +81,7 @@ def full_names(names: list[tuple[tuple[str, ...], str]]) -> dict[tuple[str, ...]
     """The name that each short form in a document stands for, where only one fits.
 
     People go by the end of their name ("Baker"), others by its start ("Chrysler" for "Chrysler
-    Corp"). A place is itself: "Japan" is not short for "Japan Airlines".
+    Corp"). Places are never short forms: "Japan" is not short for "Japan Airlines".
     """
     places = {words for words, coarse in names if coarse == PLACE}
     longer: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)

@@ -1,47 +1,53 @@
-"""How strongly the rest of a document suggests each type for a slot.
+"""Features from the other type nouns near a slot.
 
-A document that has spoken of a defendant, above all nearby or in the same role, will do so
-again. That holds for every type alike, so it carries over to verbs and types seldom seen.
+A document that has mentioned a defendant is likely to do so again, above all nearby or in the same
+role. All types share these features' weights, so they also help with rare verbs and types.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from .features import Features, Slot, noun_slot
+from .features import Slot, SlotFeatures, noun_slot
 
-REACH = 4000  # tokens on either side; it keeps the work linear in a very long document
-BLOCK = 128
-DECAYS = (6, 30, 200)
+MAX_DISTANCE = 4000  # tokens on either side; it keeps the work linear in a very long document
+BLOCK = 128  # slots at a time
+DECAYS = (6, 30, 200)  # the distances, in tokens, at which a noun counts half
 KEYS = 4
+# Each kernel weights a noun for a slot: always 1, by whether it describes a name, by how early it
+# is, by each decay before and after the slot, and by whether each key matches.
 KERNELS = 3 + 2 * len(DECAYS) + KEYS
-WIDTH = 2 * KERNELS + 1
+NEARBY_WIDTH = 2 * KERNELS + 1
 
 
-def echoes(features: Features, slots: Sequence[Slot]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each slot and each type found within its reach: the slot, the type and WIDTH values."""
-    reading = features.reading
-    nouns = list(reading.nouns.values())
+def nearby_type_features(
+    features: SlotFeatures, slots: Sequence[Slot]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A row for each slot and each type near it: the slot, the type and NEARBY_WIDTH values."""
+    analysis = features.analysis
+    nouns = list(analysis.nouns.values())
     positions = np.array([noun.end - 1 for noun in nouns], dtype=np.int32)
     types = np.array([noun.type for noun in nouns], dtype=np.int32)
     column = {noun.end - 1: index for index, noun in enumerate(nouns)}
-    modifiers = {noun for entity in reading.entities for noun in entity.modifiers}
+    modifiers = {noun for entity in analysis.entities for noun in entity.modifiers}
     describes = np.array([noun in modifiers for noun in nouns])
     ids: dict[object, int] = {}
     noun_keys = _keys(features, [noun_slot(noun) for noun in nouns], ids)
     slot_keys = _keys(features, slots, ids)
     places = np.array([slot.places[0][2] for slot in slots], dtype=np.int32)
 
-    parts = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty((0, WIDTH), np.float16))]
+    parts = [
+        (np.empty(0, np.int32), np.empty(0, np.int32), np.empty((0, NEARBY_WIDTH), np.float16))
+    ]
     order = np.argsort(places, kind="stable").astype(np.int32)
     for block in (order[start : start + BLOCK] for start in range(0, len(slots), BLOCK)):
         low, high = np.searchsorted(
-            positions, [places[block[0]] - REACH, places[block[-1]] + REACH]
+            positions, [places[block[0]] - MAX_DISTANCE, places[block[-1]] + MAX_DISTANCE]
         )
         if low == high:
             continue
         offsets = (positions[low:high] - places[block, None]).astype(np.float32)
-        visible = np.abs(offsets) < REACH
+        visible = np.abs(offsets) < MAX_DISTANCE
         for row, slot in enumerate(block.tolist()):
             for token in slots[slot].hidden:
                 if low <= column.get(token, -1) < high:
@@ -67,7 +73,7 @@ def echoes(features: Features, slots: Sequence[Slot]) -> tuple[np.ndarray, np.nd
     return rows[by_slot], found[by_slot], values[by_slot]
 
 
-def _keys(features: Features, slots: Sequence[Slot], ids: dict[object, int]) -> np.ndarray:
+def _keys(features: SlotFeatures, slots: Sequence[Slot], ids: dict[object, int]) -> np.ndarray:
     """KEYS numbers for each slot, equal where two share a role or a neighbouring word."""
     keys = []
     for slot in slots:

@@ -3,19 +3,18 @@ import json
 import pytest
 
 from spacy_fnet.errors import UserError
-from spacy_fnet.induction.grammar import Grammar
-from spacy_fnet.induction.names import full_names
-from spacy_fnet.induction.reading import Reading
-from spacy_fnet.induction.vocabulary import Vocabulary
+from spacy_fnet.induction.parsing.analysis import DocAnalysis, TypeVocabulary
+from spacy_fnet.induction.parsing.grammar import Grammar
+from spacy_fnet.induction.parsing.names import full_names
 
 TYPES = ["judge", "coach", "vice president", "running back", "president"]
 FORMS = {name: index for index, name in enumerate(TYPES)} | {"judges": 0}
-VOCABULARY = Vocabulary(TYPES, FORMS, ["person"] * len(TYPES))
+VOCABULARY = TypeVocabulary(TYPES, FORMS, ["person"] * len(TYPES))
 LEE, CRUZ = "Lee/PROPN/{}/B-PERSON".format, "Cruz/PROPN/{}/B-PERSON".format
 
 
 def described(parse, grammar):
-    entities = Reading(parse, grammar, VOCABULARY).entities
+    entities = DocAnalysis(parse, grammar, VOCABULARY).entities
     return {e.key: [TYPES[noun.type] for noun in e.modifiers] for e in entities if e.modifiers}
 
 
@@ -89,7 +88,7 @@ def test_runs_of_proper_nouns_stand_in_for_a_recogniser(parse, grammar):
     ],
 )
 def test_triples(parse, grammar, sentence, triples):
-    found = Reading(parse(sentence), grammar, VOCABULARY).triples.values()
+    found = DocAnalysis(parse(sentence), grammar, VOCABULARY).triples.values()
     assert [f"{subject.text} {verb} {target.text}" for subject, verb, target in found] == triples
 
 
@@ -103,11 +102,25 @@ def test_another_language_brings_its_own_patterns(parse, tmp_path):
     assert described(sentence, Grammar.load("fr", tmp_path / "fr.json")) == {"lee": ["coach"]}
 
 
+def test_words_in_patterns_may_have_capitals_and_stops(parse, grammar, tmp_path):
+    changes = {"modifiers": {"copula": ["<nsubj=Be >attr"]}, "honorifics": [" Mr. "]}
+    (tmp_path / "en.json").write_text(json.dumps(grammar.patterns | changes), "utf-8-sig")
+    sentence = parse(
+        "Mr./PROPN/compound/1/B-PERSON Lee/PROPN/nsubj/2/I-PERSON "
+        "is=be/AUX/ROOT/2 coach/NOUN/attr/2"
+    )
+    assert described(sentence, Grammar.load("en", tmp_path / "en.json")) == {"lee": ["coach"]}
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"subject": ["nsubj"]}, "'nsubj' is not a step"),
         ({"modifiers": []}, "not valid patterns"),
+        ({"compound": "amod"}, '"compound" must have the form'),
+        ({"labels": {"PER": None}}, '"labels" must have the form'),
+        ({"Honorific": ["mr"]}, 'write "honorifics"'),
+        ({"format": "1"}, "must be a number"),
         ({"format": 2}, "newer spacy-fnet"),
     ],
 )

@@ -1,12 +1,11 @@
-"""What a document says about a place in it that a name or a type noun fills."""
+"""The features of a slot: a place in a document that a name or a type noun fills."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .reading import Entity, Reading
-from .vocabulary import Noun
+from ..parsing.analysis import DocAnalysis, DocEntity, TypeNoun
 
 MAX_MENTIONS = 8
 WINDOW = 8
@@ -19,33 +18,33 @@ class Slot(NamedTuple):
 
     places: list[tuple[int, int, int]]  # start, end, root
     hidden: frozenset[int]
-    entity: Entity | None = None
+    entity: DocEntity | None = None
 
 
-def noun_slot(noun: Noun) -> Slot:
+def noun_slot(noun: TypeNoun) -> Slot:
     return Slot([(noun.start, noun.end, noun.end - 1)], frozenset(range(noun.start, noun.end)))
 
 
-def entity_slot(reading: Reading, entity: Entity) -> Slot:
-    """Descriptions are hidden so that the model learns to type the names that have none."""
+def entity_slot(analysis: DocAnalysis, entity: DocEntity) -> Slot:
+    """Descriptions are hidden, so that the model learns to type names that have none."""
     places = [(name.start, name.end, name.root) for name in entity.mentions[:MAX_MENTIONS]]
-    return Slot(places, frozenset(description_tokens(reading, entity)), entity)
+    return Slot(places, frozenset(description_tokens(analysis, entity)), entity)
 
 
-def description_tokens(reading: Reading, entity: Entity) -> set[int]:
+def description_tokens(analysis: DocAnalysis, entity: DocEntity) -> set[int]:
     tokens: set[int] = set()
     for noun, name_root in entity.modifiers.items():
-        tokens.update(range(noun.start, noun.end), reading.parse.phrase(noun.end - 1, name_root))
-    return {token for token in tokens if reading.entity_at.get(token) is not entity}
+        tokens.update(range(noun.start, noun.end), analysis.parse.phrase(noun.end - 1, name_root))
+    return {token for token in tokens if analysis.entity_at.get(token) is not entity}
 
 
-class Features:
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
-        self.parse = reading.parse
+class SlotFeatures:
+    def __init__(self, analysis: DocAnalysis) -> None:
+        self.analysis = analysis
+        self.parse = analysis.parse
 
     def of(self, slot: Slot) -> tuple[list[str], list[str]]:
-        """The features that speak of the slot itself, and those of its surroundings."""
+        """The slot's direct features (its relations and words), and those of its surroundings."""
         direct: list[str] = []
         around = [f"topic={word}" for word in self.topic]
         for start, end, root in slot.places:
@@ -71,8 +70,8 @@ class Features:
     def role(self, root: int, hidden: frozenset[int]) -> tuple[int, str]:
         """The token that stands for the slot in its sentence, and the word that governs it."""
         parse = self.parse
-        token = self.reading.grammar.first_conjunct(parse, root)
-        if parse.heads[token] in hidden:  # the name hangs on its description
+        token = self.analysis.grammar.first_conjunct(parse, root)
+        if parse.heads[token] in hidden:  # the name's head is its description
             token = parse.heads[token]
         return token, self._word(parse.heads[token], hidden) if parse.heads[token] != token else ""
 
@@ -126,14 +125,14 @@ class Features:
     def _words(self) -> list[str]:
         """Lemmas, with each name reduced to its coarse type."""
         words = self.parse.lemmas.copy()
-        for token, entity in self.reading.entity_at.items():
+        for token, entity in self.analysis.entity_at.items():
             words[token] = entity.coarse.upper()
         return words
 
     @cached_property
     def _clauses_at(self) -> dict[int, list[tuple[str, int, Sequence[int]]]]:
         found: dict[int, list[tuple[str, int, Sequence[int]]]] = defaultdict(list)
-        for subjects, verb, objects in self.reading.clauses:
+        for subjects, verb, objects in self.analysis.clauses:
             for token in subjects:
                 found[token].append(("subject", verb, objects))
             for token in objects:
@@ -143,7 +142,7 @@ class Features:
     @cached_property
     def topic(self) -> list[str]:
         """The document's commonest nouns. Type nouns are left out: one of them may be hidden."""
-        typed = {i for noun in self.reading.nouns.values() for i in range(noun.start, noun.end)}
+        typed = {i for noun in self.analysis.nouns.values() for i in range(noun.start, noun.end)}
         pos, lemmas = self.parse.pos, self.parse.lemmas
         counts = Counter(lemmas[i] for i, tag in enumerate(pos) if tag == "NOUN" and i not in typed)
         return [word for word, _ in counts.most_common(TOPIC_WORDS)]

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 
-from .grammar import Grammar
-from .names import PERSON, find_names, modifiers_of
-from .parse import Parse
+from ..parsing.grammar import Grammar
+from ..parsing.names import PERSON, find_names, modifiers_of
+from ..parsing.parse import Parse
 
 Words = tuple[str, ...]
 LONGEST_COMPOUND = 3
@@ -14,7 +14,7 @@ FUNCTION_WORDS = frozenset({"DET", "PRON", "ADP"})
 
 
 @dataclass
-class Survey:
+class WordCounts:
     """Words are in lower case, and keep their inflection."""
 
     documents: int = 0
@@ -33,7 +33,7 @@ class Survey:
     # (the two words before a person's name whatever their tags, the name).
     before_people: Counter[tuple[Words, str]] = field(default_factory=Counter)
 
-    def __iadd__(self, other: "Survey") -> "Survey":
+    def __iadd__(self, other: "WordCounts") -> "WordCounts":
         self.documents += other.documents
         self.tokens += other.tokens
         for counter in fields(self)[2:]:
@@ -41,35 +41,37 @@ class Survey:
         return self
 
 
-def survey(parses: Iterable[Parse], grammar: Grammar) -> Survey:
-    found = Survey()
+def count_words(parses: Iterable[Parse], grammar: Grammar) -> WordCounts:
+    counts = WordCounts()
     for parse in parses:
-        found.documents += 1
-        found.tokens += len(parse)
-        found.words.update(parse.lowers)
-        _count_nouns(parse, grammar, found)
-        _count_descriptions(parse, grammar, found)
-    return found
+        counts.documents += 1
+        counts.tokens += len(parse)
+        counts.words.update(parse.lowers)
+        _count_nouns(parse, grammar, counts)
+        _count_descriptions(parse, grammar, counts)
+    return counts
 
 
-def _count_nouns(parse: Parse, grammar: Grammar, found: Survey) -> None:
+def _count_nouns(parse: Parse, grammar: Grammar, counts: WordCounts) -> None:
     lowers, pos = parse.lowers, parse.pos
     nouns = [token for token, tag in enumerate(pos) if tag == "NOUN"]
-    found.nouns.update((lowers[token], parse.lemmas[token]) for token in nouns)
-    found.after_number.update(lowers[token] for token in nouns if token and pos[token - 1] == "NUM")
+    counts.nouns.update((lowers[token], parse.lemmas[token]) for token in nouns)
+    counts.after_number.update(
+        lowers[token] for token in nouns if token and pos[token - 1] == "NUM"
+    )
     heads = {parse.heads[token] for token, tag in enumerate(pos) if tag in FUNCTION_WORDS}
-    found.in_phrase.update(lowers[token] for token in heads.intersection(nouns))
+    counts.in_phrase.update(lowers[token] for token in heads.intersection(nouns))
     for token in nouns:
         words = _with_compound(parse, token, grammar)
         for size in range(2, len(words) + 1):
-            found.compounds[words[-size:]] += 1
+            counts.compounds[words[-size:]] += 1
         following = lowers[token + 1 : token + 3]
         pronoun = following[-1] if following[:1] == [","] else "".join(following[:1])
         if pronoun in grammar.personal or pronoun in grammar.impersonal:
-            found.pronouns[lowers[token], pronoun in grammar.personal] += 1
+            counts.pronouns[lowers[token], pronoun in grammar.personal] += 1
 
 
-def _count_descriptions(parse: Parse, grammar: Grammar, found: Survey) -> None:
+def _count_descriptions(parse: Parse, grammar: Grammar, counts: WordCounts) -> None:
     names = list(find_names(parse, grammar))
     in_name = {token for name in names for token in range(name.start, name.end)}
     for name in names:
@@ -79,9 +81,9 @@ def _count_descriptions(parse: Parse, grammar: Grammar, found: Survey) -> None:
                 name.coarse == PERSON and token not in in_name and parse.words[token].istitle()
             )
             if parse.pos[token] == "NOUN" or (parse.pos[token] == "PROPN" and is_title):
-                found.descriptions[_with_compound(parse, token, grammar), key, name.coarse] += 1
+                counts.descriptions[_with_compound(parse, token, grammar), key, name.coarse] += 1
         if name.coarse == PERSON and name.start > 1:
-            found.before_people[tuple(parse.lowers[name.start - 2 : name.start]), key] += 1
+            counts.before_people[tuple(parse.lowers[name.start - 2 : name.start]), key] += 1
 
 
 def _with_compound(parse: Parse, noun: int, grammar: Grammar) -> Words:

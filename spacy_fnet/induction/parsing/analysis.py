@@ -1,4 +1,4 @@
-"""One document, read with the type nouns known: its entities, nouns and triples."""
+"""A domain's type nouns, and a document's analysis with them: its nouns, entities and triples."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -6,42 +6,93 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .grammar import Grammar
-from .names import PERSON, UNLABELLED, Name, find_names, full_names, modifiers_of
+from .names import PERSON, UNLABELLED, NameMention, find_names, full_names, modifiers_of
 from .parse import Parse
-from .vocabulary import Noun, Vocabulary
+
+NOMINAL = frozenset({"NOUN", "PROPN"})
+# For each name's key, how often each type describes it, the commonest type first.
+TypeDictionary = dict[str, dict[int, int]]
+
+
+class TypeNoun(NamedTuple):
+    start: int
+    end: int
+    type: int
+
+
+@dataclass
+class TypeVocabulary:
+    types: list[str]  # the best attested first
+    forms: dict[str, int]  # such as "vice presidents"
+    coarse: list[str]  # the parent of each type, such as "person"
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Each type under its parent, such as /person/vice_president."""
+        pairs = zip(self.coarse, self.types, strict=True)
+        return [f"/{coarse}/{name.replace(' ', '_')}" for coarse, name in pairs]
+
+    @cached_property
+    def _by_last_word(self) -> dict[str, list[tuple[list[str], int]]]:
+        index: dict[str, list[tuple[list[str], int]]] = {}
+        for form in sorted(self.forms, key=len, reverse=True):
+            words = form.split()
+            index.setdefault(words[-1], []).append((words, self.forms[form]))
+        return index
+
+    def find(self, parse: Parse) -> dict[int, TypeNoun]:
+        """The type nouns by their last token. The longest match wins."""
+        nouns: dict[int, TypeNoun] = {}
+        index = self._by_last_word
+        for last in [token for token, word in enumerate(parse.lowers) if word in index]:
+            for words, type_ in index[parse.lowers[last]]:
+                start = last + 1 - len(words)
+                # A compound counts whatever its tags: taggers read "running back" as a verb.
+                nominal = len(words) > 1 or parse.pos[last] in NOMINAL or not parse.pos[last]
+                if nominal and parse.lowers[max(start, 0) : last + 1] == words:
+                    for token in range(start, last):
+                        nouns.pop(token, None)
+                    nouns[last] = TypeNoun(start, last + 1, type_)
+                    break
+        return nouns
+
+    def is_singular(self, parse: Parse, noun: TypeNoun) -> bool:
+        return self.types[noun.type].endswith(parse.lowers[noun.end - 1])
 
 
 @dataclass(eq=False)
-class Entity:
+class DocEntity:
     """All of a document's mentions of one name, the short forms included."""
 
     key: str
-    mentions: list[Name] = field(default_factory=list)
+    mentions: list[NameMention] = field(default_factory=list)
     # The nouns that describe it, each with the root of the mention that it describes.
-    modifiers: dict[Noun, int] = field(default_factory=dict)
+    modifiers: dict[TypeNoun, int] = field(default_factory=dict)
 
     @cached_property
     def coarse(self) -> str:
-        # A recogniser mistakes a bare surname more often than a full name.
+        # Longer mentions count for more: a recogniser often mislabels a bare surname.
         votes: Counter[str] = Counter()
         for name in self.mentions:
             votes[name.coarse] += (name.end - name.start) ** 2
         return votes.most_common(1)[0][0]
 
 
-class Argument(NamedTuple):
+class VerbArgument(NamedTuple):
     text: str  # a name's key, a type, or another common noun's lemma
     is_name: bool
 
 
-class Triple(NamedTuple):
+class TripleTokens(NamedTuple):
     subject: int
     verb: int
     object: int
 
 
-class Reading:
-    def __init__(self, parse: Parse, grammar: Grammar, vocabulary: Vocabulary) -> None:
+class DocAnalysis:
+    """`nouns` and `entity_at` are keyed by token: a noun's last, and each of a name's."""
+
+    def __init__(self, parse: Parse, grammar: Grammar, vocabulary: TypeVocabulary) -> None:
         self.parse, self.grammar, self.vocabulary = parse, grammar, vocabulary
         nouns = vocabulary.find(parse)
         names = [self._without_title(name, nouns) for name in find_names(parse, grammar)]
@@ -56,8 +107,8 @@ class Reading:
         self.nouns = {root: noun for root, noun in nouns.items() if root not in self.entity_at}
         self._find_modifiers()
 
-    def _without_title(self, name: Name, nouns: dict[int, Noun]) -> Name:
-        """Recognisers mark "Judge Selya" as one name, and "the Court" as another."""
+    def _without_title(self, name: NameMention, nouns: dict[int, TypeNoun]) -> NameMention:
+        """Trim "Judge Selya" to "Selya". A name that is only a type noun becomes empty."""
         last = nouns.get(name.end - 1)
         if last and last.start <= name.start:
             return name._replace(start=name.end)
@@ -65,28 +116,28 @@ class Reading:
             title = nouns.get(token)
             if not title or self.vocabulary.coarse[title.type] != PERSON:
                 continue
-            # "Duke" may be a type, yet "Duke Energy Corp" is no duke.
+            # "Duke" may be a type, but it is not a title in "Duke Energy Corp".
             short = title.start <= name.start and token == name.end - 2 and not last
             if name.coarse in (PERSON, UNLABELLED) or short:
                 start, root = token + 1, self.parse.root(token + 1, name.end)
                 return name._replace(start=start, root=root, coarse=PERSON)
         return name
 
-    def _group_names(self) -> list[Entity]:
+    def _group_names(self) -> list[DocEntity]:
         words = [name_words(self.parse, name) for name in self.names]
         labelled = [(key, name.coarse) for key, name in zip(words, self.names, strict=True)]
         full = full_names(labelled)
-        entities: dict[str, Entity] = {}
+        entities: dict[str, DocEntity] = {}
         for short, name in zip(words, self.names, strict=True):
             key = " ".join(full.get(short, short))
-            entities.setdefault(key, Entity(key)).mentions.append(name)
+            entities.setdefault(key, DocEntity(key)).mentions.append(name)
         return list(entities.values())
 
     def _find_modifiers(self) -> None:
         parse = self.parse
         for name in self.names:
             tokens = modifiers_of(parse, name, self.grammar)
-            # Parsers stumble on titles such as "running back", but before a name one is plain.
+            # Parsers mislabel titles such as "running back", so accept one by its position.
             title = self.nouns.get(name.start - 1)
             if title and (name.start > name.span[0] or title.end - title.start > 1):
                 tokens.append(name.start - 1)
@@ -98,13 +149,13 @@ class Reading:
                     if root in self.entity_at:
                         self.entity_at[root].modifiers.setdefault(noun, name.root)
 
-    def argument(self, token: int) -> Argument | None:
+    def argument(self, token: int) -> VerbArgument | None:
         if entity := self.entity_at.get(token):
-            return Argument(entity.key, True)
+            return VerbArgument(entity.key, True)
         if noun := self.nouns.get(token):
-            return Argument(self.vocabulary.types[noun.type], False)
+            return VerbArgument(self.vocabulary.types[noun.type], False)
         if self.parse.pos[token] == "NOUN" and self.parse.lemmas[token].isalpha():
-            return Argument(self.parse.lemmas[token], False)
+            return VerbArgument(self.parse.lemmas[token], False)
         return None
 
     @cached_property
@@ -122,14 +173,14 @@ class Reading:
         ]
 
     @cached_property
-    def triples(self) -> dict[Triple, tuple[Argument, str, Argument]]:
+    def triples(self) -> dict[TripleTokens, tuple[VerbArgument, str, VerbArgument]]:
         found = {}
         for subjects, verb, objects in self.clauses:
             for subject in subjects if objects else ():
                 for target in objects:
                     first, second = self.argument(subject), self.argument(target)
                     if first and second and subject != target:
-                        found[Triple(subject, verb, target)] = (
+                        found[TripleTokens(subject, verb, target)] = (
                             first,
                             self.parse.lemmas[verb],
                             second,
@@ -137,7 +188,7 @@ class Reading:
         return found
 
 
-def name_words(parse: Parse, name: Name) -> tuple[str, ...]:
+def name_words(parse: Parse, name: NameMention) -> tuple[str, ...]:
     """A name without its letter case, spacing and full stops."""
     words = (word.strip().rstrip(".") for word in parse.lowers[name.start : name.end])
     return tuple(filter(None, words))

@@ -9,17 +9,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from .corpus import Corpus
-from .features import description_tokens
-from .parse import Parse
-from .reading import Entity, Reading
-from .type_system import TypeSystem
+from ..models.features import description_tokens
+from ..models.type_system import TypeSystem
+from ..parsing.analysis import DocAnalysis, DocEntity
+from ..parsing.parse import Parse
+from ..parsing.shards import ParsedCorpus
 
 MENTIONS_PER_DOCUMENT = 2
 MENTIONS_PER_NAME = 3
 
 
-def training_sentences(corpus: Corpus, system: TypeSystem) -> Iterator[str]:
+def training_sentences(corpus: ParsedCorpus, system: TypeSystem) -> Iterator[str]:
     taken: Counter[str] = Counter()
     for documents in corpus.map(partial(_candidates, system=system)):
         for candidates in documents:
@@ -31,10 +31,10 @@ def training_sentences(corpus: Corpus, system: TypeSystem) -> Iterator[str]:
             yield from sentences
 
 
-def descriptions(reading: Reading, entities: Iterable[Entity]) -> set[int]:
+def descriptions(analysis: DocAnalysis, entities: Iterable[DocEntity]) -> set[int]:
     """The tokens that describe the entities, and the commas that would mark their place."""
-    tokens = {token for entity in entities for token in description_tokens(reading, entity)}
-    words = reading.parse.words
+    tokens = {token for entity in entities for token in description_tokens(analysis, entity)}
+    words = analysis.parse.words
     beside = {token + step for token in tokens for step in (-1, 1)}
     return tokens | {token for token in beside if words[token : token + 1] == [","]}
 
@@ -42,9 +42,9 @@ def descriptions(reading: Reading, entities: Iterable[Entity]) -> set[int]:
 def _candidates(parses: Iterable[Parse], system: TypeSystem) -> list[list[tuple[str, list[str]]]]:
     documents = []
     for parse in parses:
-        reading = system.read(parse)
-        entities = [e for e in reading.entities if e.modifiers and e.key in system.dictionary]
-        cuts: list[set[int]] = [descriptions(reading, entities), set()]
+        analysis = system.analyse(parse)
+        entities = [e for e in analysis.entities if e.modifiers and e.key in system.dictionary]
+        cuts: list[set[int]] = [descriptions(analysis, entities), set()]
         documents.append(
             [
                 (entity.key, [_sentence(parse, name.root, cut) for cut in cuts])

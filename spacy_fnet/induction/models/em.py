@@ -1,4 +1,4 @@
-"""EM over subject-verb-object triples whose types are hidden. A structure is data (settings.py)."""
+"""EM over subject-verb-object triples whose types are hidden. settings.py lists the models."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,22 +11,22 @@ from scipy.sparse import csr_array
 SIDES = ("vsS", "voO", "vso")
 BLOCK = 2048  # triples at a time, so that the work stays in the processor's cache
 UNKNOWN = 0  # the symbol of an unknown name
-UNSEEN = 1e-9  # keeps a ranking by the other tables where one has never seen a combination
+UNSEEN = 1e-9  # lets the other tables rank the types where one has never seen a combination
 
-Values = Mapping[str, np.ndarray]
+Columns = Mapping[str, np.ndarray]
 
 
 @dataclass
 class Lattice:
-    """Every pair of types that each triple may have; those of a triple lie together."""
+    """Every pair of types that each triple may have; those of one triple are adjacent."""
 
     starts: np.ndarray  # and, last, the end
     emission: np.ndarray
-    values: Values
+    values: Columns
 
 
 @dataclass
-class Table:
+class ProbabilityTable:
     codes: np.ndarray  # sorted
     probabilities: np.ndarray
 
@@ -57,7 +57,7 @@ def fit(
     sizes: Mapping[str, int],
     rounds: int,
     tolerance: float = 1e-6,
-) -> tuple[list[Table], list[float]]:
+) -> tuple[list[ProbabilityTable], list[float]]:
     """The learned tables, and the log-likelihood at the start of each round."""
     uses = [(table, use) for table, tied in enumerate(structure) for use in _uses(tied)]
     side_of = {use: next(side for side in SIDES if set(use) <= set(side)) for _, use in uses}
@@ -71,7 +71,7 @@ def fit(
         distinct, inverse = _unique(np.concatenate(codes))
         rows |= zip(_uses(tied), np.split(inverse, np.cumsum([*map(len, codes)])), strict=False)
         parents.append(np.flatnonzero(np.diff(distinct // sizes[tied[0]], prepend=-1)))
-        tables.append(Table(distinct, _normalise(np.ones(len(distinct)), parents[-1])))
+        tables.append(ProbabilityTable(distinct, _normalise(np.ones(len(distinct)), parents[-1])))
 
     cells = {side: inverse for side, (_, inverse) in sides.items()}
     history: list[float] = []
@@ -95,8 +95,8 @@ def fit(
 
 
 def _expect(
-    lattice: Lattice, counts: np.ndarray, products: Values, cells: Values
-) -> tuple[float, Values]:
+    lattice: Lattice, counts: np.ndarray, products: Columns, cells: Columns
+) -> tuple[float, Columns]:
     """The log-likelihood, and the expected count of each combination on each side."""
     expected = {side: np.zeros_like(product) for side, product in products.items()}
     total = 0.0
@@ -115,7 +115,10 @@ def _expect(
 
 
 def probability(
-    values: Values, structure: Sequence[str], tables: Sequence[Table], sizes: Mapping[str, int]
+    values: Columns,
+    structure: Sequence[str],
+    tables: Sequence[ProbabilityTable],
+    sizes: Mapping[str, int],
 ) -> np.ndarray:
     """The product of the tables over each row of `values`, leaving out variables not given."""
     product = np.ones(len(values["v"]))
@@ -133,7 +136,7 @@ def _uses(tied: str) -> list[str]:
     return [use[2:] + use[0] for use in tied.split("=")]
 
 
-def _encode(variables: str, values: Values, sizes: Mapping[str, int]) -> np.ndarray:
+def _encode(variables: str, values: Columns, sizes: Mapping[str, int]) -> np.ndarray:
     codes = values[variables[0]].astype(np.int64)
     for variable in variables[1:]:
         codes *= sizes[variable]
@@ -142,8 +145,8 @@ def _encode(variables: str, values: Values, sizes: Mapping[str, int]) -> np.ndar
 
 
 def _distinct(
-    variables: str, values: Values, sizes: Mapping[str, int]
-) -> tuple[Values, np.ndarray]:
+    variables: str, values: Columns, sizes: Mapping[str, int]
+) -> tuple[Columns, np.ndarray]:
     """The combinations of some variables that occur, and which one each row has."""
     codes, inverse = _unique(_encode(variables, values, sizes))
     columns = np.unravel_index(codes, [sizes[variable] for variable in variables])

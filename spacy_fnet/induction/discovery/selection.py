@@ -1,39 +1,41 @@
-"""Which nouns are types. Every rule here reads counts; none lists the words of a domain."""
+"""Choosing the nouns that are types. Every rule uses counts, so none is tied to a domain."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from .grammar import Grammar
-from .names import PERSON, UNLABELLED
-from .settings import Settings
-from .survey import Survey, Words
-from .vocabulary import Vocabulary
+from ..parsing.analysis import TypeVocabulary
+from ..parsing.grammar import Grammar
+from ..parsing.names import PERSON, UNLABELLED
+from ..settings import InductionSettings
+from .word_counts import WordCounts, Words
 
 # Shares of a word's occurrences.
 UNIT_SHARE = 0.45  # after a number: "pct", "yard"
 COMMON_NOUN_SHARE = 0.1  # as a common noun, or else it is part of names: "Corp"
-TITLE_SHARE = 0.25  # as a title, which excuses a word that is always capitalised: "Senator"
+TITLE_SHARE = 0.25  # as a title, which admits a word that is always capitalised: "Senator"
 BOUND_SHARE = 0.25  # before one noun, with which it then forms a type: "vice president"
 LOOSE_SHARE = 0.12  # the same, enough for a large part of that noun's names: "chief executive"
 DOMINANT_SHARE = 0.25
 # A type describes names at least this often, relative to the average noun. "Season" doesn't.
 MIN_LIFT = 0.5
-# Likewise for heading a phrase, which the words of a formula ("citation omitted") never do.
+# Likewise for taking an article or preposition, which formulas ("citation omitted") never do.
 MIN_PHRASE_LIFT = 0.25
 
-Names = set[tuple[str, str]]  # each with its coarse type
+DescribedNames = set[tuple[str, str]]  # each with its coarse type
 
 
-def select_types(survey: Survey, grammar: Grammar, settings: Settings) -> Vocabulary:
-    counts = NounCounts(survey)
-    needed = settings.names_needed(survey.tokens)
+def select_types(
+    word_counts: WordCounts, grammar: Grammar, settings: InductionSettings
+) -> TypeVocabulary:
+    counts = LemmaCounts(word_counts)
+    needed = settings.names_needed(word_counts.tokens)
     compounds = _compounds(counts, needed)
-    names: dict[Words, Names] = defaultdict(set)
+    names: dict[Words, DescribedNames] = defaultdict(set)
     for words, described in counts.descriptions.items():
         tails = (words[start:] for start in range(len(words)))
         names[next((tail for tail in tails if tail in compounds), words[-1:])] |= described
-    chance = MIN_LIFT * sum(map(len, names.values())) / max(survey.nouns.total(), 1)
-    # A name count less what as many nouns of no type would have described.
+    chance = MIN_LIFT * sum(map(len, names.values())) / max(word_counts.nouns.total(), 1)
+    # The names that a noun describes, less those that it would describe by chance.
     scores = {
         words: len(described) - chance * counts.as_noun[words]
         for words, described in names.items()
@@ -48,34 +50,36 @@ def select_types(survey: Survey, grammar: Grammar, settings: Settings) -> Vocabu
         for form in sorted({words[-1], *counts.forms[words[-1]]})
     }
     coarse = [_coarse_type(words[-1], names[words], counts) for words in ranked]
-    return Vocabulary([" ".join(words) for words in ranked], forms, coarse)
+    return TypeVocabulary([" ".join(words) for words in ranked], forms, coarse)
 
 
-class NounCounts:
-    """A survey with each noun's inflections put together."""
+class LemmaCounts:
+    """Word counts with each noun's inflections added together."""
 
-    def __init__(self, survey: Survey) -> None:
-        self.survey = survey
-        self.phrase_share = survey.in_phrase.total() / max(survey.nouns.total(), 1)
+    def __init__(self, word_counts: WordCounts) -> None:
+        self.word_counts = word_counts
+        self.phrase_share = word_counts.in_phrase.total() / max(word_counts.nouns.total(), 1)
         # A title belongs to its name's phrase.
-        self.in_phrase = survey.in_phrase + Counter(words[-1] for words, _ in survey.before_people)
-        self._lemmas = dict(reversed([pair for pair, _ in survey.nouns.most_common()]))
+        self.in_phrase = word_counts.in_phrase + Counter(
+            words[-1] for words, _ in word_counts.before_people
+        )
+        self._lemmas = dict(reversed([pair for pair, _ in word_counts.nouns.most_common()]))
         self.forms: dict[str, list[str]] = defaultdict(list)
         for form, lemma in self._lemmas.items():
             self.forms[lemma].append(form)
         self.as_noun: Counter[Words] = Counter()
-        for (form, _), count in survey.nouns.items():
+        for (form, _), count in word_counts.nouns.items():
             self.as_noun[self._lemmatise((form,))] += count
         self.leading: Counter[str] = Counter()  # the commonest compound that a word begins
-        for words, count in survey.compounds.items():
+        for words, count in word_counts.compounds.items():
             self.as_noun[self._lemmatise(words)] += count
             self.leading[words[0]] = max(self.leading[words[0]], count)
-        self.descriptions: dict[Words, Names] = defaultdict(set)
-        for words, name, coarse in survey.descriptions:
+        self.descriptions: dict[Words, DescribedNames] = defaultdict(set)
+        for words, name, coarse in word_counts.descriptions:
             self.descriptions[self._lemmatise(words)].add((name, coarse))
         # Once taken for a noun, "running back" counts also where it was taken for a verb.
         attested = {words[-2:] for words in self.descriptions}
-        for words, name in survey.before_people:
+        for words, name in word_counts.before_people:
             if words in attested:
                 self.descriptions[words].add((name, PERSON))
 
@@ -86,8 +90,8 @@ class NounCounts:
         return sum(counts[form] for form in {lemma, *self.forms[lemma]})
 
 
-def _compounds(counts: NounCounts, needed: int) -> set[Words]:
-    names: dict[Words, Names] = defaultdict(set)
+def _compounds(counts: LemmaCounts, needed: int) -> set[Words]:
+    names: dict[Words, DescribedNames] = defaultdict(set)
     for words, described in counts.descriptions.items():
         for start in range(len(words)):
             names[words[start:]] |= described
@@ -95,7 +99,7 @@ def _compounds(counts: NounCounts, needed: int) -> set[Words]:
     for words in sorted(names, key=len):
         if len(words) == 1 or len(names[words]) < needed:
             continue
-        bound = max(counts.as_noun[words], len(names[words])) / counts.survey.words[words[0]]
+        bound = max(counts.as_noun[words], len(names[words])) / counts.word_counts.words[words[0]]
         share = len(names[words]) / len(names[words[1:]])
         if len(words) > 2:
             keep = bound >= LOOSE_SHARE and share > 0.5
@@ -106,13 +110,13 @@ def _compounds(counts: NounCounts, needed: int) -> set[Words]:
     return kept
 
 
-def _is_content_noun(words: Words, names: int, counts: NounCounts, grammar: Grammar) -> bool:
+def _is_content_noun(words: Words, names: int, counts: LemmaCounts, grammar: Grammar) -> bool:
     noun = words[-1]
     if not noun.replace("-", "", 1).isalpha() or noun in grammar.honorifics:
         return False
-    occurrences = counts.total(counts.survey.words, noun)
+    occurrences = counts.total(counts.word_counts.words, noun)
     as_noun = counts.as_noun[noun,]
-    if counts.total(counts.survey.after_number, noun) > UNIT_SHARE * max(as_noun, names):
+    if counts.total(counts.word_counts.after_number, noun) > UNIT_SHARE * max(as_noun, names):
         return False
     if counts.total(counts.in_phrase, noun) < MIN_PHRASE_LIFT * counts.phrase_share * as_noun:
         return False
@@ -126,11 +130,13 @@ def _is_content_noun(words: Words, names: int, counts: NounCounts, grammar: Gram
     )
 
 
-def _coarse_type(noun: str, names: Iterable[tuple[str, str]], counts: NounCounts) -> str:
-    """Recognisers take clubs for people, but no one writes "the club who"."""
+def _coarse_type(noun: str, names: Iterable[tuple[str, str]], counts: LemmaCounts) -> str:
+    """The commonest label of its names, corrected by pronouns: a club is "which", not "who"."""
     votes = Counter(coarse for _, coarse in sorted(names))
     forms = {noun, *counts.forms[noun]}
-    who, which = (sum(counts.survey.pronouns[f, person] for f in forms) for person in (True, False))
+    who, which = (
+        sum(counts.word_counts.pronouns[f, person] for f in forms) for person in (True, False)
+    )
     if who > 2 * which + 3 and votes[PERSON] > 0.3 * votes.total():
         return PERSON
     if which > 3 * who + 3 and votes[PERSON] < 0.8 * votes.total():

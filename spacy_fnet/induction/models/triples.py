@@ -8,13 +8,12 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..parsing.analysis import DocAnalysis, TypeDictionary, VerbArgument
+from ..settings import BASELINE, STRUCTURES, InductionSettings
 from . import em
-from .dictionary import Dictionary
 from .features import Slot
-from .reading import Argument, Reading
-from .settings import BASELINE, STRUCTURES, Settings
 
-TripleCounts = Mapping[tuple[Argument, str, Argument], int]
+TripleCounts = Mapping[tuple[VerbArgument, str, VerbArgument], int]
 
 
 def frequent_verbs(triples: TripleCounts, limit: int) -> list[str]:
@@ -25,9 +24,9 @@ def frequent_verbs(triples: TripleCounts, limit: int) -> list[str]:
 
 
 def _without_names(triples: TripleCounts) -> TripleCounts:
-    """With every name one more common noun, nothing is hidden and EM gives the plain counts."""
-    name = Argument("", False)
-    counts: Counter[tuple[Argument, str, Argument]] = Counter()
+    """Replace all names by one common noun, so that no type is hidden and EM only counts."""
+    name = VerbArgument("", False)
+    counts: Counter[tuple[VerbArgument, str, VerbArgument]] = Counter()
     for (subject, verb, target), count in triples.items():
         counts[name if subject.is_name else subject, verb, name if target.is_name else target] += (
             count
@@ -42,12 +41,16 @@ class TripleModel:
     type_count: int
     unknown_types: int
     verbs: list[str]
-    dictionary: Dictionary
-    tables: list[em.Table]
+    dictionary: TypeDictionary
+    tables: list[em.ProbabilityTable]
 
     @classmethod
     def fit(
-        cls, triples: TripleCounts, types: list[str], dictionary: Dictionary, settings: Settings
+        cls,
+        triples: TripleCounts,
+        types: list[str],
+        dictionary: TypeDictionary,
+        settings: InductionSettings,
     ) -> "TripleModel":
         if settings.model == BASELINE:
             triples = _without_names(triples)
@@ -67,21 +70,21 @@ class TripleModel:
             model.tables, _ = em.fit(lattice, counts, structure, model._sizes, settings.rounds)
         return model
 
-    def predict(self, reading: Reading, slots: Sequence[Slot]) -> np.ndarray:
+    def predict(self, analysis: DocAnalysis, slots: Sequence[Slot]) -> np.ndarray:
         """The mean over each slot's triples of the type's posterior; zeros where it has none."""
         slots_at: dict[int, list[int]] = {}
         for index, slot in enumerate(slots):
             for _, _, root in slot.places:
                 slots_at.setdefault(root, []).append(index)
         total = np.zeros((len(slots), self.type_count))
-        for places, (subject, verb, target) in reading.triples.items():
+        for places, (subject, verb, target) in analysis.triples.items():
             sides = ((places.subject, "so", target), (places.object, "os", subject))
             for token, variables, other in sides:
                 if token in slots_at and verb in self._verb_ids:
                     total[slots_at[token]] += self._posterior(variables, verb, other)
         return total / np.maximum(total.sum(axis=1, keepdims=True), 1)
 
-    def _posterior(self, variables: str, verb: str, other: Argument) -> np.ndarray:
+    def _posterior(self, variables: str, verb: str, other: VerbArgument) -> np.ndarray:
         """Over the types of the first variable, given the argument that fills the second."""
         emissions, symbol = self._emissions, self._symbol(other)
         row = slice(*emissions.indptr[symbol : symbol + 2])
@@ -96,13 +99,13 @@ class TripleModel:
         scores = joint.reshape(self.type_count, -1) @ emissions.data[row]
         return scores / scores.sum()
 
-    def _symbol(self, argument: Argument) -> int:
+    def _symbol(self, argument: VerbArgument) -> int:
         return self._symbols.get(argument, em.UNKNOWN)
 
     @cached_property
-    def _symbols(self) -> dict[Argument, int]:
-        arguments = [Argument(noun, False) for noun in self.states]
-        arguments += [Argument(key, True) for key in self.dictionary]
+    def _symbols(self) -> dict[VerbArgument, int]:
+        arguments = [VerbArgument(noun, False) for noun in self.states]
+        arguments += [VerbArgument(key, True) for key in self.dictionary]
         return {argument: symbol for symbol, argument in enumerate(arguments, 1)}
 
     @cached_property

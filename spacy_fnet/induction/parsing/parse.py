@@ -1,22 +1,17 @@
 """A parsed document as plain lists, which are many times quicker to walk than tokens."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-from spacy.attrs import IDS
 from spacy.strings import StringStore
-from spacy.tokens import Doc, DocBin
-
-from ..errors import UserError
+from spacy.tokens import Doc
 
 ATTRS = ["ORTH", "LEMMA", "POS", "DEP", "HEAD", "ENT_IOB", "ENT_TYPE"]
 INSIDE, BEGIN = 1, 3  # spaCy's ENT_IOB codes
 
 
-class Strings(dict[int, str]):
-    """Looks each hash up once."""
+class StringCache(dict[int, str]):
+    """A StringStore's lookups, cached."""
 
     def __init__(self, store: StringStore) -> None:
         self.store = store
@@ -27,7 +22,7 @@ class Strings(dict[int, str]):
 
 
 class Parse:
-    def __init__(self, rows: np.ndarray, spaces: np.ndarray, strings: Strings) -> None:
+    def __init__(self, rows: np.ndarray, spaces: np.ndarray, strings: StringCache) -> None:
         """`rows` has a row for each token and a column for each of ATTRS."""
         orth, lemma, pos, dep, head, iob, label = rows.T
 
@@ -49,7 +44,7 @@ class Parse:
 
     @classmethod
     def from_doc(cls, doc: Doc) -> "Parse":
-        return cls(doc.to_array([*ATTRS]), doc.to_array("SPACY"), Strings(doc.vocab.strings))
+        return cls(doc.to_array([*ATTRS]), doc.to_array("SPACY"), StringCache(doc.vocab.strings))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -67,30 +62,15 @@ class Parse:
         return " ".join("".join(spaced).split())
 
     def root(self, start: int, end: int) -> int:
-        """The last token of the span that hangs on nothing else in it."""
+        """The last token of the span whose head is outside it."""
         for token in range(end - 1, start, -1):
             if not start <= self.heads[token] < end or self.heads[token] == token:
                 return token
         return start
 
     def phrase(self, token: int, without: int) -> list[int]:
-        """A token and all that hangs on it, but for the branch at `without`."""
+        """A token's subtree, except for the branch at `without`."""
         tokens = [token]
         for member in tokens:
             tokens += [child for child in self.children[member] if child not in (without, token)]
         return tokens
-
-
-def parses_in(docs: DocBin) -> Iterator[Parse]:
-    """Read a DocBin's arrays as they are: building its Docs would cost more than all our work."""
-    strings = Strings(StringStore(docs.strings))
-    columns = [docs.attrs.index(IDS[name]) for name in ATTRS]
-    for rows, spaces in zip(docs.tokens, docs.spaces, strict=True):
-        yield Parse(rows[:, columns], spaces, strings)
-
-
-def read_shard(path: Path) -> Iterator[Parse]:
-    try:
-        return parses_in(DocBin().from_disk(path))
-    except ValueError as error:
-        raise UserError("These kept parses are damaged. Delete the file.", path) from error

@@ -1,0 +1,1 @@
+"""Passes over a corpus that find its types and their names."""
