@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 from ..errors import UserError
 from ..io.inputs import BadRecord
@@ -17,7 +17,7 @@ from ..pipeline.loading import find_typer, load_pipeline
 from ..taxonomy.decoding import most_specific
 from .chunks import Chunk, make_chunks
 from .formats.base import TypedRecord
-from .mentions import EntityDict, JobSettings
+from .mentions import EntityDict, JobSettings, mentions_field
 
 # Words are kept until there are this many, so that the frequent ones are tokenised from a cache.
 KEPT_WORDS = 30_000
@@ -26,22 +26,26 @@ NO_FINDER = (
     "This pipeline types mentions but doesn't find them, and the record brings none. Give it "
     '"spans": [{"start": 0, "end": 4}], or use a pipeline that has an ner or fine_entities.'
 )
+# A pipeline that fails on these would fail on anything.
+TRIAL_TEXT = "Ada Lovelace was born in London."
+TRIAL_RECORDS = [
+    TextRecord("", 1, {"text": TRIAL_TEXT, "spans": [[0, 12]]}, "text"),
+    TextRecord("", 2, {"text": TRIAL_TEXT}, "text"),
+]
 
 
 class Annotator:
     def __init__(self, settings: JobSettings) -> None:
         self.settings = settings
         self.nlp = nlp = load_pipeline(settings.pipeline)
-        if not any(isinstance(pipe, FineTypes) for _, pipe in nlp.pipeline):
-            _add_bundled_typer(nlp)
-        self.typer = find_typer(nlp)
-        self.typer.require_weights()
-        self.finds_mentions = _finds_mentions(nlp)
         self.inducers = [
             pipe
             for name, pipe in nlp.pipeline
             if nlp.get_pipe_meta(name).factory == "induced_types"
         ]
+        self.typer = _typer_of(nlp, required=not self.inducers)
+        self.spans_key = self.spans_key if self.typer else None
+        self.finds_mentions = _finds_mentions(nlp)
         self._typing_names = [
             name for name, pipe in nlp.pipeline if pipe is self.typer or pipe in self.inducers
         ]
@@ -58,18 +62,29 @@ class Annotator:
     ) -> tuple[list[TypedRecord], list[BadRecord]]:
         """The good records and the bad ones, each in order."""
         try:
-            return self._annotate(items)
-        except (UserError, MemoryError):
+            return self._annotate(items, self.settings)
+        except (UserError, MemoryError, ImportError, OSError):
             raise
         except Exception as error:
+            self._require_working()
             # One record that trips a component must not end the job at every attempt.
             if len(items) == 1 and isinstance(items[0], TextRecord):
                 return [], [items[0].rejected(f"The pipeline failed on this text: {error!r}")]
         halves = self.annotate(items[: len(items) // 2]), self.annotate(items[len(items) // 2 :])
         return halves[0][0] + halves[1][0], halves[0][1] + halves[1][1]
 
+    def _require_working(self) -> None:
+        """A broken installation fails on every record, and none of them is to blame."""
+        try:
+            self._annotate(TRIAL_RECORDS, JobSettings())
+        except Exception as error:
+            raise UserError(
+                f"The pipeline fails even on {TRIAL_TEXT!r}, so it or the installation is broken: "
+                f"{error!r}. Run `pip check`, and reinstall what it names."
+            ) from error
+
     def _annotate(
-        self, items: Sequence[TextRecord | BadRecord]
+        self, items: Sequence[TextRecord | BadRecord], settings: JobSettings
     ) -> tuple[list[TypedRecord], list[BadRecord]]:
         accepted, rejected = [], []
         for item in items:
@@ -77,7 +92,7 @@ class Annotator:
                 rejected.append(item)
                 continue
             try:
-                chunks = make_chunks(item, self.nlp, self.settings, self.typer.spans_key)
+                chunks = make_chunks(item, self.nlp, settings, self.spans_key)
                 if chunks[0].given is None and not self.finds_mentions:
                     raise UserError(NO_FINDER)
                 accepted.append((item, chunks))
@@ -93,7 +108,8 @@ class Annotator:
             ents = [ent for _, ent in numbered]
             for ent in ents:
                 ent["text"] = record.text[ent["start"] : ent["end"]]
-            results.append(TypedRecord(record, ents, [chunk.doc for chunk in chunks]))
+            docs = [chunk.doc for chunk in chunks]
+            results.append(TypedRecord(record, ents, docs, mentions_field(record, settings)))
         return results, rejected
 
     def _pipe(self, chunks: list[Chunk], disable: Iterable[str] = ()) -> Iterable[Chunk]:
@@ -105,7 +121,7 @@ class Annotator:
             yield chunk
 
     def _find_and_type(self, chunks: list[Chunk]) -> None:
-        key = self.typer.spans_key
+        key = self.spans_key
         for chunk in self._pipe(chunks):
             spans = chunk.doc.ents if key is None else chunk.doc.spans.get(key, ())
             for number, span in enumerate(spans):
@@ -117,33 +133,33 @@ class Annotator:
         # The other components still run, for the sentences or the encoding that the typer reads.
         docs = [chunk.doc for chunk in self._pipe(chunks, self._typing_names)]
         spans = [chunk.given_spans() for chunk in chunks]
-        skipped = self.typer.skip_labels
-        wanted = [[span for span in own if span.label_ not in skipped] for own in spans]
-        for chunk, own, chosen, types in zip(
-            chunks, spans, wanted, self.typer.type_spans(docs, wanted), strict=True
-        ):
-            clear_types(chunk.doc, own_groups={None, *chunk.doc.spans})
-            for span, found in zip(chosen, types, strict=True):
-                if found:
-                    write_types(span, most_specific(found), found)
-            chunk.store(own)
+        if self.typer:
+            _write_given_types(self.typer, docs, spans)
+        for chunk, own in zip(chunks, spans, strict=True):
+            top_types = [(self._fine_types(span)[1] or [None])[0] for span in own]
+            chunk.store(own, top_types)
             for inducer in self.inducers:
                 inducer(chunk.doc)
-            for (number, mention), span in zip(chunk.given or (), own, strict=True):
+            for (number, mention), span, top_type in zip(
+                chunk.given or (), own, top_types, strict=True
+            ):
                 if mention.get("label") is None:
-                    mention = {**mention, "label": (span._.fine_types or [None])[0]}
+                    mention = {**mention, "label": top_type}
                 chunk.ents[0, number] = self._with_types(mention, span)
 
-    def _with_types(self, mention: EntityDict, span: Span) -> EntityDict:
+    def _fine_types(self, span: Span) -> tuple[str | None, list[str] | None, list[float] | None]:
+        if self.typer is None:
+            return None, None, None
         extensions = span._
-        scores = extensions.fine_type_scores
-        mention["fine_type"] = extensions.fine_type
-        mention["fine_types"] = extensions.fine_types
+        return extensions.fine_type, extensions.fine_types, extensions.fine_type_scores
+
+    def _with_types(self, mention: EntityDict, span: Span) -> EntityDict:
+        mention["fine_type"], mention["fine_types"], scores = self._fine_types(span)
         mention["scores"] = scores and [round(score, SCORE_DIGITS) for score in scores]
         if self.inducers:
             # Two lists, since a Parquet struct would need a field for every type.
-            induced = extensions.induced_type_scores
-            mention["induced_type"] = extensions.induced_type
+            induced = span._.induced_type_scores
+            mention["induced_type"] = span._.induced_type
             mention["induced_types"] = induced and list(induced)
             mention["induced_scores"] = induced and [
                 round(score, SCORE_DIGITS) for score in induced.values()
@@ -162,10 +178,28 @@ def _finds_mentions(nlp: Language) -> bool:
     )
 
 
-def _add_bundled_typer(nlp: Language) -> None:
-    if nlp.lang != "en":
-        raise UserError(
-            f"This pipeline is for {nlp.lang!r} and has no fine_types component. The bundled one "
-            "knows only English: train one for your language."
-        )
-    nlp.add_pipe("fine_types" if _finds_mentions(nlp) else "fine_entities", name="fine_types")
+def _typer_of(nlp: Language, required: bool) -> FineTypes | None:
+    """An English pipeline that has no typer is given the bundled one."""
+    if not any(isinstance(pipe, FineTypes) for _, pipe in nlp.pipeline):
+        if nlp.lang == "en":
+            factory = "fine_types" if _finds_mentions(nlp) else "fine_entities"
+            nlp.add_pipe(factory, name="fine_types")
+        elif required:
+            raise UserError(
+                f"This pipeline is for {nlp.lang!r} and has no fine_types component. The bundled "
+                "one knows only English: train one for your language."
+            )
+        else:
+            return None
+    typer = find_typer(nlp)
+    typer.require_weights()
+    return typer
+
+
+def _write_given_types(typer: FineTypes, docs: list[Doc], spans: list[list[Span]]) -> None:
+    wanted = [[span for span in own if span.label_ not in typer.skip_labels] for own in spans]
+    for doc, chosen, types in zip(docs, wanted, typer.type_spans(docs, wanted), strict=True):
+        clear_types(doc, own_groups={None, *doc.spans})
+        for span, found in zip(chosen, types, strict=True):
+            if found:
+                write_types(span, most_specific(found), found)

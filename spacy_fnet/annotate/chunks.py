@@ -42,13 +42,11 @@ class Chunk:
             spans.append(Span(self.doc, first, end, label if isinstance(label, str) else ""))
         return spans
 
-    def store(self, spans: list[Span]) -> None:
+    def store(self, spans: list[Span], top_types: list[str | None]) -> None:
         """Put the given mentions on the doc, in place of any that the pipeline found."""
         labelled = [
-            Span(
-                self.doc, span.start, span.end, span.label or (span._.fine_types or [UNLABELLED])[0]
-            )
-            for span in spans
+            Span(self.doc, span.start, span.end, span.label or top_type or UNLABELLED)
+            for span, top_type in zip(spans, top_types, strict=True)
         ]
         self.doc.set_ents(list(self.saved_ents) or filter_spans(labelled))
         if MENTIONS_KEY not in self.doc.spans:

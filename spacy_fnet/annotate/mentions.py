@@ -1,6 +1,7 @@
 """The mentions that a record brings with it."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,6 +13,9 @@ EntityDict = dict[str, Any]
 OUTPUT_FIELD = "ents"
 USUAL_FIELDS = (OUTPUT_FIELD, "spans", "entities", "mentions")
 EXAMPLE = '[{"start": 0, "end": 4}]'
+TOKEN = re.compile(r"\w+|[^\w\s]")
+# Two letters or digits of a script that puts spaces between its words, unlike Thai or Chinese.
+INSIDE_WORD = re.compile(r"(?:(?=[^\W_])[\x00-\u0dff\u1e00-\u1fff]){2}")
 
 
 class JobSettings(NamedTuple):
@@ -23,11 +27,18 @@ class JobSettings(NamedTuple):
     find_mentions: bool = False
 
 
+def mentions_field(record: TextRecord, settings: JobSettings) -> str | None:
+    """The field that holds the record's own mentions. None where they are to be found."""
+    if settings.find_mentions:
+        return None
+    return settings.mentions_field or _usual_field(record.fields)
+
+
 def given_mentions(record: TextRecord, settings: JobSettings) -> list[EntityDict] | None:
     """Each has character offsets and keeps its other keys. None where they are to be found."""
     if settings.find_mentions:
         return None
-    field = settings.mentions_field or _usual_field(record.fields)
+    field = mentions_field(record, settings)
     replaced = _decode(record.fields.get(OUTPUT_FIELD))
     if replaced and not _has_offsets(replaced):
         raise UserError(
@@ -41,7 +52,29 @@ def given_mentions(record: TextRecord, settings: JobSettings) -> list[EntityDict
     items = _decode(record.fields[field]) or []
     if not isinstance(items, list):
         raise UserError(f"The field {field!r} must be a list, such as {EXAMPLE}.")
-    return [_checked(item, record.text, field) for item in items]
+    mentions = [_checked(item, record.text, field) for item in items]
+    _refuse_token_offsets(mentions, record, field)
+    return mentions
+
+
+def _refuse_token_offsets(mentions: list[EntityDict], record: TextRecord, field: str) -> None:
+    """Read as characters, token offsets crowd into the start of the text and cut its words."""
+    text = record.text
+    for mention in mentions:
+        start, end = mention["start"], mention["end"]
+        cuts_word = any(place and INSIDE_WORD.match(text, place - 1) for place in (start, end))
+        if mention["text"] is None and (cuts_word or text[start:end].isspace()):
+            break
+    else:
+        return
+    tokens = _decode(record.fields.get("tokens"))
+    count = max(len(TOKEN.findall(text)), len(tokens) if isinstance(tokens, list) else 0)
+    if all(each["end"] <= count for each in mentions):
+        raise UserError(
+            f"The offsets in {field!r} seem to count tokens: as characters, {start} to {end} is "
+            f'{text[start:end]!r}. Give character offsets, add each mention\'s "text" if they '
+            "are right, or use --find-mentions."
+        )
 
 
 def _usual_field(fields: dict[str, Any]) -> str | None:

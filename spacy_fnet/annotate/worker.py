@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from .. import pretrained
+from ..errors import UserError
 from ..io.outputs import pipeline_files
 from ..io.parts import PartStore, digest, fingerprint
 from .annotator import Annotator
@@ -31,7 +32,13 @@ class Worker:
             os.environ.setdefault(name, "8")
         self.settings = settings
         self.store = store
-        self.annotator = Annotator(settings)
+        try:
+            self.annotator = Annotator(settings)
+        except (UserError, MemoryError):
+            raise
+        except Exception as error:
+            message = f"The model can't be loaded, so the installation is broken: {error!r}."
+            raise UserError(f"{message} Run `pip check`, and reinstall spacy-fnet.") from error
         # Other machines have the same files with other dates, so they are given the command's.
         self.job = job or self._fingerprint()
 

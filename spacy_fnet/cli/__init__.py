@@ -1,5 +1,7 @@
 """The `spacy-fnet` command. Its modules import spaCy and torch only once a command runs."""
 
+import io
+import os
 import sys
 from importlib import import_module
 
@@ -25,7 +27,26 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # A console that lacks a character, as one in cp1252 does, shows its escape.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
-        build_app()(prog_name="spacy-fnet")
+        try:
+            build_app()(prog_name="spacy-fnet")
+        finally:
+            _flush_output()
     except (UserError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except ImportError as error:
+        sys.exit(f"Error: The installation is broken: {error}. Run `pip check`, and reinstall.")
+
+
+def _flush_output() -> None:
+    """Python would otherwise meet a full disk while it exits, and print the exception."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise

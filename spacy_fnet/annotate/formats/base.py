@@ -18,6 +18,7 @@ class TypedRecord(NamedTuple):
     record: TextRecord
     ents: list[EntityDict]
     docs: "list[Doc]"  # More than one where a long text was split.
+    mentions_field: str | None  # Where the record brought the mentions that are now in `ents`.
 
     def as_dict(self) -> dict[str, Any]:
         return {**self.record.fields, OUTPUT_FIELD: self.ents}

@@ -14,8 +14,13 @@ from .base import OutputFormat, TypedRecord, as_text, json_line
 MENTION_COLUMNS = ["start", "end", "text", "label", "fine_type", "fine_types", "scores"]
 INDUCED_COLUMN = "induced_type"
 PLACE_COLUMNS = ["context", "input_file", "input_line"]
-OWN_COLUMNS = [*MENTION_COLUMNS, INDUCED_COLUMN, *PLACE_COLUMNS]
+ENTITY_COLUMNS = [*MENTION_COLUMNS, INDUCED_COLUMN]
+OWN_COLUMNS = [*ENTITY_COLUMNS, *PLACE_COLUMNS]
 CONTEXT_CHARACTERS = 60
+# A longer field, such as a list of tokens, is written only on its record's first row.
+MAX_REPEATED_CHARACTERS = 1000
+# Too detailed for a sheet.
+OMITTED_KEYS = ("induced_types", "induced_scores")
 
 
 class Csv(OutputFormat):
@@ -42,27 +47,29 @@ class Csv(OutputFormat):
             file.write(_as_csv([row.get(name, "") for name in layout] for row in rows))
 
 
-def _rows(annotated: TypedRecord) -> Iterable[dict[str, str]]:
-    record = annotated.record
+def _rows(typed: TypedRecord) -> Iterable[dict[str, str]]:
+    record = typed.record
     fields = {}
-    for name, value in annotated.other_fields().items():
+    for name, value in typed.other_fields().items():
         column = name
         while column in OWN_COLUMNS or (column != name and column in record.fields):
             column = f"record_{column}"
-        fields[column] = as_text(value)
-    for ent in annotated.ents:
+        if name != typed.mentions_field:
+            fields[column] = as_text(value)
+    short = {name: cell for name, cell in fields.items() if len(cell) <= MAX_REPEATED_CHARACTERS}
+    for number, ent in enumerate(typed.ents):
+        row = dict(short if number else fields)
+        for key in ent:
+            if key not in OMITTED_KEYS:
+                column = key
+                if key not in ENTITY_COLUMNS:
+                    column = f"mention_{key}"
+                    while column in fields:
+                        column = f"mention_{column}"
+                row[column] = as_text(ent[key])
         start = max(0, ent["start"] - CONTEXT_CHARACTERS)
-        yield {
-            **fields,
-            **{
-                name: as_text(ent[name])
-                for name in (*MENTION_COLUMNS, INDUCED_COLUMN)
-                if name in ent
-            },
-            "context": " ".join(record.text[start : ent["end"] + CONTEXT_CHARACTERS].split()),
-            "input_file": record.file,
-            "input_line": str(record.line),
-        }
+        row["context"] = " ".join(record.text[start : ent["end"] + CONTEXT_CHARACTERS].split())
+        yield row | {"input_file": record.file, "input_line": str(record.line)}
 
 
 def _as_csv(rows: Iterable[list[str]]) -> bytes:

@@ -25,15 +25,15 @@ class Html(OutputFormat):
         file.write(tail.encode())
 
 
-def _section(annotated: TypedRecord) -> str:
+def _section(typed: TypedRecord) -> str:
     highlights = [
         Highlight(ent["start"], ent["end"], ent["fine_type"], as_text(ent["label"]))
-        for ent in annotated.ents
+        for ent in typed.ents
     ]
     return load_template("record.html").render(
-        fields={name: as_text(value) for name, value in annotated.other_fields().items()},
+        fields={name: as_text(value) for name, value in typed.other_fields().items()},
         limit=MAX_FIELD_CHARACTERS,
-        content=Markup(render_text(annotated.record.text, highlights)),
+        content=Markup(render_text(typed.record.text, highlights)),
     )
 
 

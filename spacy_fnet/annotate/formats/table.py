@@ -1,6 +1,7 @@
 """A table for the terminal, a mention a row."""
 
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -16,7 +17,7 @@ class TerminalTable(OutputFormat):
 
     def encode(self, records: Sequence[TypedRecord]) -> bytes:
         rows = []
-        for record, ents, _ in records:
+        for record, ents, *_ in records:
             is_named = record.file != source_name(STANDARD_INPUT)
             place = f"{PurePath(record.file).name}:{record.line}" if is_named else str(record.line)
             for ent in ents:
@@ -27,7 +28,7 @@ class TerminalTable(OutputFormat):
                 if ent["fine_type"]:
                     score = f"{ent['scores'][ent['fine_types'].index(ent['fine_type'])]:.2f}"
                 rows.append(ROW.format(*map(printable, (ent["text"], name, score, place))))
-        return "".join(rows).encode(errors="replace")
+        return "".join(rows).encode(sys.stdout.encoding or "utf-8", errors="replace")
 
 
 def printable(text: str) -> str:
