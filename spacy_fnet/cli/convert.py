@@ -67,13 +67,14 @@ def convert(
     from ..corpus.formats.base import CorpusOptions
     from ..corpus.labels import LabelResolver
     from ..corpus.output import DevSplit, format_doc, format_table, write_corpus
+    from ..io.pool import rare_garbage_collection
 
     options = CorpusOptions(encoding, text_field, word_column, tag_column or (), tag_names)
     converter = Converter(LabelResolver(hierarchy, encoding), lang.lower(), partial)
     remarks: list[str] = []
     docs = converter(read_corpus(input, format, options, remarks), input)
     split = DevSplit.from_options(output, dev, dev_share, seed)
-    with tqdm(docs, unit=" docs", disable=None, leave=False) as counted:
+    with rare_garbage_collection(), tqdm(docs, unit=" docs", disable=None, leave=False) as counted:
         statistics = write_corpus(counted, output, split, filter(None, [input, hierarchy]))
     assert converter.example is not None
     print(*remarks, format_table(statistics), f"Example: {format_doc(converter.example)}", sep="\n")

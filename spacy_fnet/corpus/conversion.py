@@ -8,14 +8,15 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 import spacy
+from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
 
 from ..errors import UserError
 from ..io.typed import Mentions, TypedText
 from ..taxonomy.paths import deepest
-from .formats.base import CorpusRecord
+from .formats.base import CorpusRecord, RawMention
 from .labels import LabelResolver
-from .offsets import cuts_word, has_its_text, repair_offsets
+from .offsets import cuts_words, has_its_text, repair_offsets
 
 # The Penn Treebank's escapes, which no text to be typed will hold.
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -32,6 +33,7 @@ SPACED_LETTER = re.compile(r"(?=\w)[\x00-\u2e7f]")
 
 OUTSIDE_TEXT = "Dropped mentions with offsets outside the text"
 OTHER_TEXT = "Dropped mentions whose offsets do not give their text"
+SHIFTED = "Dropped mentions of a text in which most of them cut a word"
 INSIDE_WORD = "Kept mentions that start or end inside a word"
 
 Tokenised = tuple[list[str], bytes, Mentions]
@@ -82,7 +84,9 @@ class Converter:
                     if self.example is None and typed.mentions:
                         self.example = typed
                     yield typed
-        misplaced = sum(self._counts[note] for note in (OUTSIDE_TEXT, OTHER_TEXT, INSIDE_WORD))
+        misplaced = sum(
+            self._counts[note] for note in (OUTSIDE_TEXT, OTHER_TEXT, SHIFTED, INSIDE_WORD)
+        )
         if misplaced > max(1, self._mention_count / 2):
             message = (
                 "most offsets do not fit their text. They must count characters where a record has "
@@ -120,10 +124,13 @@ class Converter:
 
     def _valid_mentions(self, record: CorpusRecord) -> tuple[Mentions, bool]:
         content, given = record.content, record.mentions
+        cutting: list[RawMention] = []
         if isinstance(content, str):
             given, counted = repair_offsets(content, given)
             if counted:
                 self._note(f"Repaired records whose offsets count {counted}", record)
+            cutting = [each for each in given if each.text is None and cuts_words(content, each)]
+        is_shifted = len(cutting) > max(1, len(given) / 2)
         self._mention_count += len(given)
         mentions: Mentions = {}
         dropped_any = False
@@ -142,6 +149,8 @@ class Converter:
                 problem = "Dropped empty mentions"
             elif quoted is not None and not has_its_text(content, mention):
                 problem = OTHER_TEXT
+            elif is_shifted:
+                problem = SHIFTED
             elif not (types := self.resolve(labels)):
                 problem = "Dropped mentions with no type"
             else:
@@ -149,8 +158,7 @@ class Converter:
                     self._note("Merged repeated mentions", record)
                     types = tuple(deepest(mentions[start, end] + types))
                 mentions[start, end] = types
-                is_unchecked = quoted is None and isinstance(content, str)
-                if is_unchecked and (cuts_word(content, start) or cuts_word(content, end)):
+                if mention in cutting:
                     self._note(INSIDE_WORD, record)
                 continue
             self._note(problem, record)
@@ -161,21 +169,23 @@ class Converter:
         if not all(words):
             kept = list(accumulate(map(bool, words), initial=0))
             mentions = {(kept[start], kept[end]): types for (start, end), types in mentions.items()}
-        words = [ESCAPES.get(word, word) for word in words if word]
+            words = list(filter(None, words))
+        if not ESCAPES.keys().isdisjoint(words):
+            words = [ESCAPES.get(word, word) for word in words]
         if self.lang in UNSPACED:
-            spaces = [
+            spaces = bytes(
                 bool(SPACED_LETTER.match(left[-1]) and SPACED_LETTER.match(right))
                 for left, right in pairwise(words)
-            ]
+            )
         else:
-            spaces = [True] * (len(words) - 1)
-        return words, bytes([*spaces, False]), mentions
+            spaces = b"\1" * (len(words) - 1)
+        return words, spaces + b"\0", mentions
 
     def _from_text(self, text: str, mentions: Mentions) -> Tokenised:
         """A token that a mention starts or ends inside is split there."""
-        tokens = self._nlp.tokenizer(text)
-        ends = {token.idx + len(token) for token in tokens}
-        starts = {token.idx for token in tokens}
+        table = self._nlp.tokenizer(text).to_array([IDX, LENGTH]).tolist()
+        starts = {start for start, _ in table}
+        ends = {start + length for start, length in table}
         cuts = sorted({*starts, *ends, *(offset for offsets in mentions for offset in offsets)})
         spaces_at = ends - starts
         pieces = [(start, end) for start, end in pairwise(cuts) if start not in spaces_at]

@@ -53,7 +53,7 @@ def read_hierarchy(path: str | Path, encoding: str | None = None) -> list[TypeEn
     entries: dict[str, TypeEntry] = {}
     for (number, cells), label in zip(rows, labels, strict=True):
         is_indented = lines[number - 1][0] == " " and not label.startswith("/")
-        if not label.strip("/ ") or is_indented and min(_type_columns(columns)) == 0:
+        if not any(map(str.isalnum, label)) or is_indented and min(_type_columns(columns)) == 0:
             message = "start each line with a whole path, such as /person/politician."
             raise UserError(message, path, number)
         if "/" not in label and not header and _is_no_type(label, cells, has_slashes, not entries):

@@ -3,28 +3,38 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import accumulate
+from unicodedata import normalize
 
 from .formats.base import RawMention
 
-BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
-# How much each character counts for in the programs that don't count as Python does.
-COUNTS: dict[str, Callable[[str], int]] = {
-    "UTF-16 units, as in JavaScript": lambda character: 1 + (character > "\uffff"),
-    "a Windows line end as one character": lambda character: character != "\r",
-    "each line end as two characters": lambda character: 1 + (character == "\n"),
-    "UTF-8 bytes": lambda character: len(character.encode()),
+ACCENT = re.compile("[\u0300-\u036f]")
+# Other ways of counting: the characters that each concerns, and how much such a one counts for.
+COUNTS: dict[str, tuple[re.Pattern[str], Callable[[str], int]]] = {
+    "UTF-16 units, as in JavaScript": (re.compile("[\U00010000-\U0010ffff]"), lambda _: 2),
+    "a letter and its accent as one character": (ACCENT, lambda _: 0),
+    "a Windows line end as one character": (re.compile("\r"), lambda _: 0),
+    "each line end as two characters": (re.compile("\n"), lambda _: 2),
+    "UTF-8 bytes": (re.compile("[^\x00-\x7f]"), lambda character: len(character.encode())),
 }
+# Without the mentions' texts, only word boundaries show a miscount, so only these few are tried.
+LIKELY_COUNTS = list(COUNTS)[:3]
 
 
 def repair_offsets(text: str, mentions: list[RawMention]) -> tuple[list[RawMention], str]:
     """The mentions as Python counts them and, if that differs, what the file had counted."""
-    # Without their texts, only word boundaries show a miscount, so only the usual one is tried.
+    if text.isascii() and "\n" not in text:
+        return mentions, ""
     are_quoted = all(mention.text is not None for mention in mentions)
-    tried = list(COUNTS) if are_quoted else list(COUNTS)[: bool(BEYOND_16_BITS.search(text))]
+    tried = [
+        name for name in (COUNTS if are_quoted else LIKELY_COUNTS) if COUNTS[name][0].search(text)
+    ]
     if not tried or all(_fits(text, mention) for mention in mentions):
         return mentions, ""
     for name in tried:
-        offsets = accumulate(map(COUNTS[name], text), initial=0)
+        concerns, count = COUNTS[name]
+        offsets = accumulate(
+            (count(each) if concerns.match(each) else 1 for each in text), initial=0
+        )
         place = {offset: index for index, offset in enumerate(offsets)}
         moved = [
             m._replace(start=place.get(m.start, -1), end=place.get(m.end, -1)) for m in mentions
@@ -42,12 +52,14 @@ def has_its_text(content: Sequence[str], mention: RawMention) -> bool:
     return found in (_letters(mention.text), _letters(mention.text.replace("\\n", "")))
 
 
-def cuts_word(text: str, offset: int) -> bool:
+def cuts_words(text: str, mention: RawMention) -> bool:
     """Not in "Exxon|Mobil", nor in a script without case, where spaces may not part the words."""
-    if not 0 < offset < len(text):
-        return False
-    before, after = text[offset - 1 : offset + 1]
-    return after.islower() and (before.islower() or before.isupper())
+    for offset in mention[:2]:
+        if 0 < offset < len(text) and text[offset - 1].lower() != text[offset - 1].upper():
+            after = text[offset]
+            if after.islower() or after > "\x7f" and ACCENT.match(after):
+                return True
+    return False
 
 
 def _fits(text: str, mention: RawMention) -> bool:
@@ -57,8 +69,8 @@ def _fits(text: str, mention: RawMention) -> bool:
     if mention.text is not None:
         return has_its_text(text, mention)
     is_trimmed = not (text[start].isspace() or text[end - 1].isspace())
-    return is_trimmed and not cuts_word(text, start) and not cuts_word(text, end)
+    return is_trimmed and not cuts_words(text, mention)
 
 
 def _letters(text: str) -> str:
-    return "".join(text.casefold().split())
+    return "".join(normalize("NFC", text).casefold().split())

@@ -17,6 +17,7 @@ def file(text):
 SHAPES = {
     "numbered from 0": "0~Ada~B-PER|1~Roe~I-PER|2~saw~O|3~Oslo~B-LOC||0~Bo~B-PER|1~ran~O",
     "numbered, no blank line": "1 Ada B-PER|2 Roe I-PER|3 saw O|4 Oslo B-LOC|1 Bo B-PER|2 ran O",
+    "numbered through": "1 Ada B-PER|2 Roe I-PER|3 saw O|4 Oslo B-LOC||5 Bo B-PER|6 ran O",
     "links after the tag": (
         "0~Ada~B-PER~bn:1n~Q1~Ada_Roe~A poet.|1~Roe~I-PER|2~saw~O|3~Oslo~B-LOC~bn:2n~Q2~Oslo~A city"
         "||0~Bo~B-PER~bn:3n~Q3~Bo~A dog.|1~ran~O"
@@ -142,6 +143,11 @@ def test_bad_columns_are_named(shown, content, message):
 )
 def test_tags(tags, expected):
     assert [mention[:3] for mention in TagStyle.POSITIONS.mentions(tags.split())] == expected
+
+
+def test_an_empty_row_ends_no_numbered_sentence(shown):
+    content = file("1~Ada~B-PER||2~Roe~I-PER||1~Bo~B-PER||1~Go~O")
+    assert shown(content) == ["[Ada Roe](/PER)", "[Bo](/PER)", "Go"]
 
 
 def test_a_run_of_bare_tags_is_one_mention(shown):

@@ -29,6 +29,7 @@ def task(*annotations, **keys):
 @pytest.mark.parametrize(
     "content",
     [
+        [{"text": TEXT, "spans": [{**ADA, "end": 3.0}, {**OSLO, "start": "8"}]}],
         [{"data": TEXT, "label": TRIPLES}],
         [{"text": TEXT, "labels": TRIPLES, "meta": {"note": '"mentions" and "spans"'}}],
         [{"text": TEXT, "label": ["news"], "entities": OFFSETS, "relations": []}],
@@ -98,6 +99,7 @@ def test_corrected_output_of_annotate(shown):
         ("🎉🎉 ", 3, False, ""),
         ("a\r\nb\r\n", 4, True, "Windows line end"),
         ("a\nb\n", 6, True, "two characters"),
+        ("e\u0301e\u0301 ", 3, False, "accent"),
         ("éé ", 5, True, "bytes"),
     ],
 )
@@ -112,6 +114,11 @@ def test_a_span_with_another_text_is_dropped(shown):
     assert shown([{"text": TEXT, "spans": [ADA, {**OSLO, "text": "Rome"}]}]) == [
         "[Ada](/PER) saw Oslo ..."
     ]
+
+
+def test_offsets_that_cut_most_words_of_a_text_are_dropped(shown):
+    records = [{"text": text, "spans": [ADA, OSLO]} for text in (TEXT, TEXT, f" {TEXT}")]
+    assert shown(records) == [MARKED, MARKED, f"{TEXT} ..."]
 
 
 def test_markdown_links_stay_text(shown):
@@ -220,7 +227,7 @@ IN_TOKENS = [{"text": "Nora Vance left", "spans": [[0, 2, "PER"], [2, 3, "ACT"]]
         ('[\n  {"tokens": []}\n]', r"No mention was found in its fields \(tokens\)"),
         (GOOD + '{"tokens": [', "line 2: .ot valid JSON"),
         (GOOD + "[1]", 'line 2: expected an object with the field "mentions"'),
-        (GOOD + GOOD.replace("0", '"0"'), 'line 2: "start" must be a whole number'),
+        (GOOD + GOOD.replace("0", "0.5"), 'line 2: "start" must be a whole number'),
         (GOOD + GOOD.replace('"A"', "null"), 'line 2: "tokens" must be a list of strings'),
         (GOOD + GOOD.replace("A", r"\ud83d"), "line 2: .*half of a"),
         ([{"text": TEXT, "annotations": [{**ADA, "label": 7}]}], "label .* a name, not 7"),

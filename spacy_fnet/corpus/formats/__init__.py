@@ -73,6 +73,8 @@ def choose_format(file: CorpusFile, wanted: str | None = None) -> str:
     found = next((key for key, format in FORMATS.items() if format.recognises(file)), None)
     if found and (not name or FORMATS[name].read is FORMATS[found].read):
         return name or found
+    if not file.keys and not any(map(str.strip, file.head)):
+        raise UserError("the file is empty.", file.path)
     if name:
         advice = f"It looks like {found}: leave out --format." if found else _describe(file)
         raise UserError(f"this is not {name} ({FORMATS[name].shape}). {advice}", file.path)
@@ -98,6 +100,4 @@ def _describe(file: CorpusFile) -> str:
             "tokens and tags, name them with --word-column and --tag-column."
         )
     first = next(filter(str.strip, file.head), "").strip()
-    if not first:
-        return "The file is empty."
     return f"It starts {first!r:.80}. Name any columns with --word-column and --tag-column."

@@ -210,7 +210,7 @@ def strings(record: Any, name: str) -> list[str]:
 def is_span(item: Any) -> bool:
     if isinstance(item, dict):
         return any(start in item for start, _ in OFFSET_KEYS)
-    return isinstance(item, list | tuple) and len(item) >= 3 and isinstance(item[0], int)
+    return isinstance(item, list | tuple) and len(item) >= 3 and isinstance(item[0], int | float)
 
 
 def parse_span(item: Any) -> RawMention:
@@ -222,7 +222,7 @@ def parse_span(item: Any) -> RawMention:
     start, end, text = item.get("start"), item.get("end"), item.get("text")
     if type(start) is not int or type(end) is not int:
         keys = next((keys for keys in OFFSET_KEYS if keys[0] in item), OFFSET_KEYS[0])
-        start, end = (field(item, key, int) for key in keys)
+        start, end = (_offset(item, key) for key in keys)
     for key in LABEL_KEYS:
         if key in item:
             break
@@ -235,6 +235,12 @@ def parse_span(item: Any) -> RawMention:
         if type(label) is not str:
             raise UserError(f"a label must be a name, not {label!r:.80}. Export the names.")
     return RawMention(start, end, labels, text if type(text) is str else None)
+
+
+def _offset(span: dict[str, Any], key: str) -> int:
+    """Data frames and forms turn 12 into 12.0 and "12"."""
+    found = re.fullmatch(r"(-?\d{1,18})(\.0)?", str(span.get(key)))
+    return int(found[1]) if found else field(span, key, int)
 
 
 def _decode(cell: str) -> Any:

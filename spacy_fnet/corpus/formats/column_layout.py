@@ -15,7 +15,7 @@ from .tags import FEWNERD_TAG, OUTSIDE, TagStyle, is_tag, tag_style
 # CoNLL-U keeps the tag among other attributes, as in `SpaceAfter=No|NER=B-PER`.
 ATTRIBUTE = re.compile(r"(?:^|\|)(?:ner?|name|entity)=(.*?)(?:\|\w+=|$)", re.IGNORECASE)
 # WikiANN puts the language before each word.
-LANGUAGE_PREFIX = re.compile(r"[a-z]{2,6}(?:-[a-z]+)*:(?=.)")
+LANGUAGE_PREFIX = re.compile(r"^[a-z]{2,6}(?:-[a-z]+)*:(?=.)")
 MAIN_TAG_HEADING = re.compile(r"(ner[ _]?)?(tags?|labels?)|ner", re.IGNORECASE)
 SENTENCE_HEADING = re.compile(r"sent(ence)?[ _-]?(#|id|idx|index|no|num|number)?", re.IGNORECASE)
 PLACEHOLDERS = frozenset({"", "_", "-", "*", "-X-", "[WORD]"})
@@ -47,6 +47,8 @@ class ColumnLayout:
     # A column that numbers each sentence's tokens, and one that names each sentence.
     counter: int | None
     sentence: int | None
+    # Whether those columns alone part the sentences, so that an empty row means nothing.
+    ignores_blank_lines: bool
 
 
 def cell_tag(cell: str, tag_names: dict[str, str]) -> str:
@@ -70,33 +72,54 @@ def find_layout(file: CorpusFile) -> ColumnLayout | None:
         index = find_header([cells for _, cells in rows], named)
         header_line, header = (0, []) if index is None else rows[index]
         body = [cells for number, cells in rows if number > header_line]
-        columns: list[Column] = list(zip_longest(*body, fillvalue=""))
-        if len(columns) < 2:
-            continue
-        tags = [[cell_tag(cell, file.tag_names) for cell in column] for column in columns]
-        if found := _find_tags(file, header, tags):
-            word = _find_words(file, header, columns, tags, found)
-            style = tag_style(tags[found[0]]) or TagStyle.BARE
-            prefix = LANGUAGE_PREFIX.match(columns[word][0])
-            has_prefix = prefix and all(cell.startswith(prefix[0]) for cell in columns[word])
-            if not file.options.tag_columns:
-                # An inner layer may have no mention this early in the file.
-                empty = [i for i, own in enumerate(tags) if set(own) - {""} == {"O"} and i > word]
-                found = list(dict.fromkeys(found + empty))
-            has_blank_lines = any(not line for _, line in numbered[rows[0][0] : rows[-1][0]])
-            return ColumnLayout(
-                split,
-                header_line,
-                len(columns),
-                word,
-                prefix[0] if prefix and has_prefix and len(body) > 1 else "",
-                found,
-                style,
-                blank_is_outside="O" not in tags[found[0]] and tags[found[0]].count("") > 1,
-                counter=next((i for i in range(word) if _counts_tokens(columns[i])), None),
-                sentence=_find_sentences(header, [] if has_blank_lines else columns[:word]),
-            )
+        after_blanks = [
+            cells
+            for (above, _), (number, cells) in pairwise(rows)
+            if above > header_line and not all(line for _, line in numbered[above:number])
+        ]
+        if layout := _layout_of_rows(file, split, header_line, header, body, after_blanks):
+            return layout
     return None
+
+
+def _layout_of_rows(
+    file: CorpusFile,
+    split: Splitter,
+    header_line: int,
+    header: list[str],
+    body: list[list[str]],
+    after_blanks: list[list[str]],
+) -> ColumnLayout | None:
+    columns: list[Column] = list(zip_longest(*body, fillvalue=""))
+    tags = [[cell_tag(cell, file.tag_names) for cell in column] for column in columns]
+    if len(columns) < 2 or not (found := _find_tags(file, header, tags)):
+        return None
+    word, main_tags = _find_words(file, header, columns, tags, found), tags[found[0]]
+    if not file.options.tag_columns:
+        # An inner layer may have no mention this early in the file.
+        found += [
+            index
+            for index in range(word + 1, len(tags))
+            if index not in found and set(tags[index]) - {""} == {"O"}
+        ]
+    prefix = "".join(LANGUAGE_PREFIX.findall(columns[word][0]))
+    has_prefix = len(body) > 1 and all(cell.startswith(prefix) for cell in columns[word])
+    counter = next((index for index in range(word) if _counts_tokens(columns[index])), None)
+    sentence = _find_sentences(header, [] if after_blanks else columns[:word])
+    restarts = [counter is not None and row[counter:][:1] in (["0"], ["1"]) for row in after_blanks]
+    return ColumnLayout(
+        split=split,
+        header_line=header_line,
+        width=len(columns),
+        word=word,
+        word_prefix=prefix if has_prefix else "",
+        tags=found,
+        style=tag_style(main_tags) or TagStyle.BARE,
+        blank_is_outside="O" not in main_tags and main_tags.count("") > 1,
+        counter=counter,
+        sentence=sentence,
+        ignores_blank_lines=sentence is not None or 2 * sum(restarts) > len(restarts),
+    )
 
 
 def _named_column(name: str, header: list[str], width: int, file: CorpusFile) -> int:
@@ -230,10 +253,8 @@ def _is_cased_copy(column: Column, lower: Column) -> bool:
 
 def _counts_tokens(column: Column) -> bool:
     numbers = [int(cell) for cell in column if cell.isdecimal() and len(cell) < 10]
-    steps = [second - first for first, second in pairwise(numbers) if second > 1]
-    return len(numbers) > 0.7 * len(column) and 2 * steps.count(1) > len(steps) - (
-        numbers == [0, 1]
-    )
+    steps = [second - first for first, second in pairwise(numbers) if second > min(first, 1)]
+    return len(numbers) > 0.7 * len(column) and 2 * steps.count(1) > len(steps)
 
 
 def _find_sentences(header: list[str], columns: list[Column]) -> int | None:

@@ -7,6 +7,7 @@ from itertools import islice
 from operator import itemgetter
 
 from ...errors import UserError
+from ...io.inputs import open_text
 from .base import CorpusFile, CorpusFormat, CorpusRecord
 from .column_layout import NAME_THEM, ColumnLayout, cell_tag, find_layout
 from .inline import has_mention
@@ -43,26 +44,27 @@ def _read_sentences(file: CorpusFile, layout: ColumnLayout) -> Iterator[tuple[in
     is_numbered = layout.counter is not None or layout.sentence is not None
     rows: list[TokenRow] = []
     first_line, sentence, token = 0, "", 0
-    for number, line in islice(file.lines(), layout.header_line, None):
+    with open_text(file.path, file.options.encoding) as lines:
+        number = layout.header_line
+        body = islice(lines, number, None)
         try:
-            row = parse(line)
+            for number, row in enumerate(map(parse, body), layout.header_line + 1):
+                if row is BREAK:
+                    if rows and not layout.ignores_blank_lines:
+                        yield first_line, rows
+                        rows = []
+                elif row:
+                    if is_numbered:
+                        own = int(row[3]) if row[3].isdecimal() else token + 1
+                        if rows and (own <= token or row[2] not in ("", sentence)):
+                            yield first_line, rows
+                            rows = []
+                        sentence, token = row[2] or sentence, own
+                    if not rows:
+                        first_line = number
+                    rows.append(row)
         except UserError as error:
-            raise UserError(str(error), file.path, number) from error
-        if row is None:
-            continue
-        ends = row is BREAK and layout.sentence is None
-        if is_numbered:
-            if row[2] not in ("", sentence):
-                sentence, ends = row[2], True
-            if row[3].isdecimal():
-                ends, token = ends or int(row[3]) <= min(token, 1), int(row[3])
-        if ends and rows:
-            yield first_line, rows
-            rows = []
-        if row is not BREAK:
-            if not rows:
-                first_line = number
-            rows.append(row)
+            raise UserError(str(error), file.path, number + 1) from error
     if rows:
         yield first_line, rows
 
@@ -83,6 +85,8 @@ def _line_parser(layout: ColumnLayout, names: dict[str, str]) -> Callable[[str],
 
     def parse(line: str) -> TokenRow | None:
         line = line.rstrip()
+        if line[:1] == "#" and METADATA.match(line):
+            return None
         cells = layout.split(line) if line else []
         if not any(cells) or "-DOCSTART-" in line:
             return BREAK
@@ -115,7 +119,7 @@ def _check_spaced_label(label: str, line: str) -> None:
 
 def _is_comment(line: str, cells: list[str], layout: ColumnLayout, names: dict[str, str]) -> bool:
     """A "#" may also be a token, or start one."""
-    if METADATA.match(line) or layout.word > 0:
+    if layout.word > 0:
         return True
     tag = cell_tag(cells[layout.tags[0]], names)
     is_tagged = bool(tag) and layout.style.accepts(tag)

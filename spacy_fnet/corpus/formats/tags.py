@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import lru_cache
+from typing import Any
 
 from .base import RawMention
 
@@ -73,15 +74,12 @@ def tag_style(values: Iterable[str]) -> TagStyle | None:
 
 
 def _tagged_mentions(tags: Sequence[str], bare: bool) -> list[RawMention]:
-    spans: list[list] = []
-    previous: list[list] = []
-    for index, tag in enumerate(tags):
-        if tag in OUTSIDE:
-            if previous:
-                previous = []
-            continue
+    spans: list[list[Any]] = []
+    # The spans that the next token may continue, each as its start, end and labels.
+    previous: list[list[Any]] = []
+    for index in [index for index, tag in enumerate(tags) if tag not in OUTSIDE]:
         current = []
-        for position, labels in _parse(tag, bare):
+        for position, labels in _parse(tags[index], bare):
             for span in previous if position in "IMEL" else ():
                 if span[1] == index and span[2] == labels:
                     span[1] += 1

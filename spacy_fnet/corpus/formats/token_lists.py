@@ -75,20 +75,24 @@ def _tagged_record(
 
 def _find_fields(file: CorpusFile) -> tuple[str, list[str]]:
     """Empty where the file lacks them."""
-    keys = {key.strip().casefold(): key for key in file.keys}
+    keys = {_loose(key): key for key in file.keys}
 
     def holding_lists(names: Sequence[str]) -> list[str]:
-        present = [keys[name.casefold()] for name in names if name.casefold() in keys]
+        present = [keys[key] for key in map(_loose, names) if key in keys]
         return [name for name in present if any(_is_list(each, name) for each in file.sample)]
 
     options = file.options
     words = (options.word_column,) if options.word_column else WORD_FIELDS
-    texts = holding_lists(words) or [keys[w.casefold()] for w in words if w.casefold() in keys]
+    texts = holding_lists(words) or [keys[key] for key in map(_loose, words) if key in keys]
     tags = holding_lists(options.tag_columns)
     if not options.tag_columns:
         tags = [name for name in holding_lists(TAG_FIELDS) if _may_be_tags(file, name, texts)][:1]
         tags += holding_lists([NESTED_FIELD]) if tags else []
     return texts[0] if texts else "", tags if len(tags) >= len(options.tag_columns) else []
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
 
 
 def _may_be_tags(file: CorpusFile, name: str, texts: list[str]) -> bool:
@@ -110,7 +114,7 @@ def _is_list(record: Any, name: str) -> bool:
 
 def _as_list(record: Any, name: str, separator: str) -> list[Any]:
     value = record.get(name) if isinstance(record, dict) else None
-    if isinstance(value, str):
+    if isinstance(value, str) and not value.startswith(("['", '["')):
         return list(filter(None, re.split(separator, value)))
     return field(record, name, list)
 
