@@ -44,7 +44,7 @@ class Annotator:
             if nlp.get_pipe_meta(name).factory == "induced_types"
         ]
         self.typer = _typer_of(nlp, required=not self.inducers)
-        self.spans_key = self.spans_key if self.typer else None
+        self.spans_key = self.typer.spans_key if self.typer else None
         self.finds_mentions = _finds_mentions(nlp)
         self._typing_names = [
             name for name, pipe in nlp.pipeline if pipe is self.typer or pipe in self.inducers

@@ -85,7 +85,7 @@ class _Actor:
             self.worker = self.worker or Worker(self.settings, self.store, self.job)
             for batch in _unpack(rows):
                 yield _pack(self.worker(batch))
-        except (UserError, OSError) as error:
+        except (UserError, OSError, ImportError) as error:
             yield _pack(error)
 
 

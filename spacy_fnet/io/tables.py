@@ -7,7 +7,7 @@ whole program, and which doesn't tell whether a cell was quoted.
 import re
 import sys
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from .inputs import BadRecord, is_unicode, open_text, source_name, wrong_encodin
 WHOLE_LINE = "\x1f"
 SEPARATORS = (WHOLE_LINE, ",", "\t", ";", "|")
 HEADER_SEARCH_LINES = 50
+CODE_FENCE = "```"  # Round a table that was copied from Markdown.
 MAX_CELL_LINES = 1_000_000
 OPENING_QUOTE = re.compile(r' *"')
 QUOTED_TEXT = re.compile(r'[^"]*+(?:""[^"]*+)*+')
@@ -71,7 +72,10 @@ def scan_table(
     names = _column_names(header, [*columns, *optional], source)
     # `id, text` shows that the space after a separator is not part of a cell.
     is_padded = header.width > 1 and header.text.count(f"{separator} ") >= header.width - 1
-    rows = split_rows(chain(sample[header.line - 1 :], lines), separator, header.line, header=True)
+    sample = sample[header.line - 1 :]
+    is_unquoted_tsv = separator == "\t" and '"' not in header.text
+    quotes_are_text = _literal_quote_test(sample) if is_unquoted_tsv else None
+    rows = split_rows(chain(sample, lines), separator, header.line, quotes_are_text)
     for number, cells, text in islice(rows, 1, None):
         if not is_unicode(text):
             yield BadRecord(source, number, wrong_encoding(encoding), text)
@@ -84,7 +88,7 @@ def scan_table(
                 f"Put quotation marks round a cell that holds {separator!r}."
             )
             yield BadRecord(source, number, error, text)
-        elif any(map(str.strip, cells)):
+        elif any(map(str.strip, cells)) and text != CODE_FENCE:
             if is_padded and '"' not in header.text:
                 cells = _unpadded(cells, text)
             cells += [""] * (len(names) - len(cells))
@@ -93,16 +97,18 @@ def scan_table(
 
 
 def split_rows(
-    lines: Iterable[str], separator: str, first_line: int = 1, header: bool = False
+    lines: Iterable[str],
+    separator: str,
+    first_line: int = 1,
+    quotes_are_text: Callable[[list[str], list[str]], bool] | None = None,
 ) -> Iterator[TableRow]:
     """Every row, empty ones included. A malformed row costs only its first line.
 
-    With `header`, the first row shows whether a tab-separated file quotes its cells.
+    `quotes_are_text` is given a row's lines and the cells that quoting would make of them.
     """
     numbered = enumerate(lines, first_line)
     returned: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
-    unquoted_width = 0
 
     def next_line() -> str | None:
         item = returned.popleft() if returned else next(numbered, None)
@@ -116,13 +122,11 @@ def split_rows(
         if '"' in line:
             quoted = _split_quoted(line, islice(iter(next_line, None), MAX_CELL_LINES), separator)
             texts = [each for _, each in taken]
-            if quoted and not (unquoted_width and _quotes_are_text(texts, quoted, unquoted_width)):
+            if quoted and not (quotes_are_text and quotes_are_text(texts, quoted)):
                 cells, text = quoted, "".join(texts).rstrip("\r\n")
             else:
                 returned.extendleft(reversed(taken[1:]))
                 cells = cells if separator in ("\t", WHOLE_LINE) else None
-        elif header and number == first_line and separator == "\t":
-            unquoted_width = text.count("\t") + 1
         taken.clear()
         yield TableRow(number, cells, text)
 
@@ -157,23 +161,31 @@ def _split_quoted(line: str, following: Iterator[str], separator: str) -> list[s
         place = end + 1
 
 
-def _quotes_are_text(lines: list[str], cells: list[str], width: int) -> bool:
+def _literal_quote_test(sample: list[str]) -> Callable[[list[str], list[str]], bool]:
     """Many programs write tab-separated files with no quoting, in which `"` is a plain character.
 
-    The rest quote only a cell that needs it, unless they quote the header too.
+    The others quote only a cell that needs it, unless they quote the header too.
     """
-    if len(lines) == 1:
-        # Excel also quotes a cell that has a comma.
-        plain = lines[0].rstrip("\r\n").split("\t")
-        return len(plain) == len(cells) and not any(
-            ("," in cell or '"' in cell) and cell != raw
-            for cell, raw in zip(cells, plain, strict=True)
-        )
-    filled = [line for line in lines if line.strip()]
-    whole_rows = sum(line.count("\t") + 1 == width and line[0] != "\t" for line in filled)
-    return whole_rows > len(filled) / 2 and (
-        len(cells) != width or any("\t" in cell for cell in cells)
-    )
+    width = sample[0].count("\t") + 1
+
+    def is_whole_row(line: str) -> bool:
+        return line.count("\t") + 1 == width and not line.startswith("\t")
+
+    # Excel quotes every cell that has a comma, so one that is not quoted rules Excel out.
+    rows = (line.split("\t") for line in filter(is_whole_row, sample))
+    has_bare_comma = any("," in cell and cell[0] != '"' for row in rows for cell in row)
+    needs_quotes = re.compile('"' if has_bare_comma else '[",]').search
+
+    def quotes_are_text(lines: list[str], cells: list[str]) -> bool:
+        if len(lines) == 1:
+            raw = lines[0].rstrip("\r\n").split("\t")
+            unquoted = (cell for cell, was in zip(cells, raw, strict=False) if cell != was)
+            return len(raw) == len(cells) and not any(map(needs_quotes, unquoted))
+        filled = list(filter(str.strip, lines))
+        swallows_rows = len(cells) != width or any("\t" in cell for cell in cells)
+        return swallows_rows and sum(map(is_whole_row, filled)) > len(filled) / 2
+
+    return quotes_are_text
 
 
 def _unpadded(cells: list[str], text: str) -> list[str]:
@@ -228,7 +240,7 @@ def _is_title(row: TableRow, rows: list[TableRow], header_index: int) -> bool:
     below = rows[header_index + 1 : header_index + 2]
     is_set_apart = not rows[header_index - 1].width and all(each.width for each in below)
     is_tight = bool(TIGHT_SEPARATOR.search(row.text))
-    if row.text.startswith("#") and row.width < max(2, header.width) + (not is_tight):
+    if row.text.startswith(("# ", CODE_FENCE)):
         return True
     if header.width == 1:
         return not is_tight and (is_set_apart or " " in row.text.strip())

@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 import sys
 from pathlib import Path
@@ -8,7 +9,8 @@ import spacy
 import toy
 from spacy.language import Language
 
-from spacy_fnet.annotate import annotator
+from spacy_fnet import cli
+from spacy_fnet.annotate import annotator, job
 
 TYPES = toy.SENTENCES[toy.TEXT]
 
@@ -116,6 +118,37 @@ def test_a_record_that_trips_the_pipeline_is_set_aside(annotate, tiny_pipeline):
     result = annotate(input="\n".join(toy.SENTENCES), pipeline="tripping")
     assert result.exit_code == 3 and len(result.records) == 4
     assert "line 3: The pipeline failed on this text: IndexError('tripped')" in result.stderr
+
+
+@Language.component("broken_library")
+def broken_library(doc):
+    raise AttributeError("no_padding")
+
+
+def test_a_broken_installation_stops_the_job(annotate, tiny_pipeline):
+    nlp = spacy.load(tiny_pipeline)
+    nlp.add_pipe("broken_library")
+    nlp.to_disk("broken")
+    result = annotate("-o", "out.jsonl", input="\n".join(toy.SENTENCES), pipeline="broken")
+    assert result.exit_code == 1 and "installation is broken" in result.stderr
+    assert result.stderr.count("no_padding") == 1
+    assert [path.name for path in Path().iterdir()] == ["broken"]
+
+
+def test_a_log_gets_progress_in_whole_lines(annotate, write_jsonl, monkeypatch):
+    monkeypatch.setattr(job, "SECONDS_BETWEEN_LOG_LINES", 0)
+    said = annotate(write_jsonl([{"text": toy.TEXT}]), "-o", "out.jsonl").stderr
+    assert (
+        said == "1 records and 2 mentions so far.\nWrote 1 records with 2 mentions to out.jsonl.\n"
+    )
+
+
+def test_a_narrow_console_shows_escapes(monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", console)
+    monkeypatch.setattr(cli, "build_app", lambda: lambda prog_name: print("Zoë 北", end=""))
+    cli.main()
+    assert console.buffer.getvalue() == b"Zo\xeb \\u5317"
 
 
 @pytest.mark.parametrize("output", ["data/in.jsonl", "link.jsonl", "hard.jsonl", "data"])

@@ -58,12 +58,32 @@ def test_fields_that_only_look_like_mentions(annotate, write_jsonl):
         ({"spans": [{"start": 8, "end": 99}]}, "does not lie within"),
         ({"spans": [{"start": -1, "end": 4}]}, "does not lie within"),
         ({"spans": [{"start": 1, "end": 3, "text": "Ada Quill"}]}, "not tokens"),
+        ({"entities": [{"start": 1, "end": 3, "type": "PER"}]}, "seem to count tokens"),
+        ({"spans": [[0, 1], [4, 5]]}, "seem to count tokens"),
         ({"ents": ["Ada Quill"]}, "would be overwritten"),
     ],
 )
 def test_wrong_mentions_set_the_record_aside(annotate, write_jsonl, fields, message):
     result = annotate(write_jsonl([{"text": toy.TEXT, **fields}, {"text": toy.TEXT}]))
     assert result.exit_code == 3 and message in result.stderr and len(result.records) == 1
+
+
+def test_early_character_offsets_are_not_taken_for_tokens(annotate, write_jsonl):
+    rest = " sold well in all of the shops in town."
+    records = [
+        {"text": f"Bo{rest}", "spans": [[0, 2]]},
+        {"text": f"Bos{rest}", "spans": [{"start": 0, "end": 2, "text": "Bo"}]},
+        {"text": f"北京市{rest}", "spans": [[0, 2]]},
+    ]
+    typed = annotate(write_jsonl(records)).records
+    assert [record["ents"][0]["text"] for record in typed] == ["Bo", "Bo", "北京"]
+
+
+def test_a_cell_keeps_the_characters_that_its_offsets_count(annotate):
+    Path("in.csv").write_bytes('text,spans\r\n"  é\r\nAda Quill","[[5, 14]]"\r\n'.encode("cp1252"))
+    (record,) = annotate("in.csv", "--encoding", "cp1252").records
+    assert record["ents"][0]["text"] == "Ada Quill"
+    assert annotate("in.csv", "--encoding", "klingon").exit_code == 2
 
 
 def test_a_pipeline_that_finds_nothing_says_so(annotate, write_jsonl, tiny_pipeline):
@@ -102,22 +122,23 @@ def test_the_bundled_typer_is_not_added_to_another_language(annotate):
     assert "only English" in annotate(input="Hallo", pipeline="blank:de").stderr
 
 
-def test_induced_types_are_written_too(annotate, write_jsonl, tiny_pipeline):
-    nlp = spacy.load(tiny_pipeline)
+@pytest.mark.parametrize("lang, fine_type", [("en", "/person/politician"), ("de", None)])
+def test_induced_types_are_written_too(annotate, write_jsonl, tiny_pipeline, lang, fine_type):
+    nlp = spacy.load(tiny_pipeline) if fine_type else spacy.blank(lang)
+    if not fine_type:
+        nlp.add_pipe("entity_ruler").add_patterns([{"label": "PER", "pattern": "Ada Quill"}])
     nlp.add_pipe("induced_types")
-    nlp.to_disk("both")
+    nlp.to_disk("induced")
 
     def call_all_senators(self, doc):
         for ent in doc.ents:
-            ent._.induced_type, ent._.induced_type_scores = (
-                "senator",
-                {"senator": 0.7, "mayor": 0.1},
-            )
+            ent._.induced_type = "senator"
+            ent._.induced_type_scores = {"senator": 0.7, "mayor": 0.1}
         return doc
 
     source = write_jsonl([{"text": toy.TEXT}, {"text": toy.TEXT, "spans": [ADA]}])
     with mock.patch.object(InducedTypes, "__call__", call_all_senators):
-        found, given = annotate(source, pipeline="both").records
+        found, given = annotate(source, pipeline="induced").records
     for ent in (found["ents"][0], given["ents"][0]):
-        assert (ent["fine_type"], ent["induced_type"]) == ("/person/politician", "senator")
+        assert (ent["fine_type"], ent["induced_type"]) == (fine_type, "senator")
         assert (ent["induced_types"], ent["induced_scores"]) == (["senator", "mayor"], [0.7, 0.1])

@@ -1,7 +1,9 @@
 import csv
 import gzip
 import json
+import sys
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 
 import pyarrow
@@ -71,6 +73,42 @@ def test_values_that_json_lacks(annotate):
     assert (kept["at"], kept["raw"]) == (row["at"], row["raw"])
 
 
+def test_parquet_columns_are_carried_over_unchanged(annotate):
+    columns = {
+        "at": pyarrow.array([1, 2, None, 4], pyarrow.timestamp("ns", "UTC")),
+        "tags": pyarrow.array([[("a", 1)], [], None, []], pyarrow.map_("string", "int8")),
+        "hash": pyarrow.array([2**64 - 1, 0, 1, 2], "uint64"),
+        "price": pyarrow.array([Decimal("1.5")] * 4, pyarrow.decimal128(20, 6)),
+        "kind": pyarrow.array(["b", "a", "b", "c"]).dictionary_encode(),
+        "text": [toy.TEXT, None, "Nothing.", toy.TEXT],
+    }
+    parquet.write_table(pyarrow.table(columns, metadata={"source": "wire"}), "in.parquet")
+    assert annotate("in.parquet", "-o", "out.parquet").exit_code == 3
+    written = parquet.read_table("out.parquet")
+    assert written.select(list(columns)) == parquet.read_table("in.parquet").take([0, 2, 3])
+    assert written.schema.metadata == {b"source": b"wire"}
+    assert [len(ents) for ents in written["ents"].to_pylist()] == [2, 0, 2]
+
+
+def test_parquet_and_json_inputs_share_an_output(annotate, write_jsonl):
+    table = pyarrow.table({"id": pyarrow.array([2**64 - 1], "uint64"), "text": ["a"]})
+    parquet.write_table(table, "in.parquet")
+    annotate("in.parquet", write_jsonl([{"id": -1, "text": "b"}]), "-o", "out.parquet")
+    assert parquet.read_table("out.parquet")["id"].to_pylist() == [2**64 - 1, -1]
+
+
+def test_csv_repeats_no_long_field(annotate, write_jsonl):
+    spans = [{"start": 8, "end": 17, "id": "Q1"}, {"start": 27, "end": 33}]
+    record = {"id": 5, "text": toy.TEXT, "spans": spans, "page": "x" * 2000}
+    annotate(write_jsonl([record]), "-o", "out.csv")
+    rows = read_csv("out.csv")
+    assert [(row["id"], row["mention_id"], len(row["page"])) for row in rows] == [
+        ("5", "Q1", 2000),
+        ("5", "", 0),
+    ]
+    assert "spans" not in rows[0]
+
+
 def test_csv_has_a_mention_a_row_and_no_formula(annotate, write_jsonl):
     records = [
         {"label": "spam", "text": toy.TEXT},
@@ -96,6 +134,29 @@ def test_shards_add_up_to_the_file_and_replace_earlier_ones(annotate, write_json
 def test_empty_input_gives_an_output(annotate, suffix):
     assert annotate("-o", f"out.{suffix}", input="").exit_code == 0
     assert [path.name for path in Path().iterdir()] == [f"out.{suffix}"]
+
+
+@pytest.mark.parametrize("output, file", [("o.csv", "o.csv"), ("o/", "o/part-00000.jsonl")])
+def test_empty_input_leaves_an_earlier_output(annotate, output, file):
+    annotate("-o", output, input=toy.TEXT)
+    result = annotate("-o", output, input="")
+    assert result.exit_code == 1 and "holds no record" in result.stderr
+    assert "Ada Quill" in Path(file).read_text("utf-8")
+
+
+@pytest.mark.parametrize("file", ["data/part-00000.jsonl", "data.rejected"])
+def test_files_that_only_have_our_names_are_kept(annotate, file):
+    Path("data").mkdir()
+    Path(file).write_text("mine")
+    result = annotate("-o", "data/", input=toy.TEXT)
+    assert result.exit_code == 1 and Path(file).name in result.stderr
+    assert Path(file).read_text() == "mine"
+
+
+def test_a_missing_codec_is_named_before_any_work(annotate, monkeypatch):
+    for module in ("lz4", "lz4.frame"):
+        monkeypatch.setitem(sys.modules, module, None)
+    assert "smart_open[lz4]" in annotate("-o", "out.jsonl.lz4", pipeline="absent").stderr
 
 
 def test_other_formats_reach_standard_output(annotate):

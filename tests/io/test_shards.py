@@ -9,7 +9,7 @@ from spacy.vocab import Vocab
 from spacy_fnet.errors import UserError
 from spacy_fnet.io import shards
 from spacy_fnet.io.packing import Packer
-from spacy_fnet.io.shards import read_docs, write_docs
+from spacy_fnet.io.shards import read_docs, write_docs, write_resumably
 from spacy_fnet.io.typed import TypedText
 
 WORDS = st.lists(st.sampled_from(["a", "Zoë", "北", "PERSON", "x y", "\n", "😀"]), min_size=1)
@@ -18,6 +18,9 @@ WORDS = st.lists(st.sampled_from(["a", "Zoë", "北", "PERSON", "x y", "\n", "�
 def describe(doc):
     return (
         [(t.text, t.whitespace_, t.is_sent_start, t.ent_iob_, t.ent_type_) for t in doc],
+        [(t.tag_, t.pos_, t.lemma_, str(t.morph), t.dep_, t.head.i, t.norm_) for t in doc],
+        [(t.ent_kb_id_, t.ent_id_, t.n_lefts, t.n_rights) for t in doc],
+        doc.user_data,
         {
             key: (
                 group.name,
@@ -42,8 +45,15 @@ def docs(draw):
     flags = st.lists(st.booleans(), min_size=len(words), max_size=len(words))
     doc = Doc(Vocab(), words, draw(st.none() | flags), sent_starts=draw(st.none() | flags))
     if draw(st.booleans()):
-        doc.ents = [Span(doc, 0, 1, "Thing")]
+        doc.ents = [Span(doc, 0, 1, "Thing", kb_id="Q2", span_id="thing-1")]
         doc.cats = {"news": 1.0}
+    if draw(st.booleans()):
+        doc[-1].tag_, doc[-1].pos_, doc[-1].lemma_, doc[-1].norm_ = "NNS", "NOUN", "lemma", "norm"
+        doc[-1].set_morph("Number=Plur")
+        doc.user_data = {"id": 7, ("._.", "note", 0, 1): "text"}
+    if draw(st.booleans()):
+        for token in doc:
+            token.head, token.dep_ = doc[0], "ROOT" if token.i == 0 else "own_label"
     for key in draw(st.sets(st.sampled_from(["fine_types", "other"]))):
         spans = [Span(doc, *pair, "/a/b", kb_id="Q1") for pair in draw(offsets(words))]
         doc.spans[key] = SpanGroup(doc, name="same", spans=spans, attrs={"scores": [0.5]})
@@ -63,7 +73,7 @@ def test_docs_survive_and_spacy_reads_them_alike(tmp_path_factory, originals):
     assert write_docs(originals, path) == len(originals)
     assert list(map(describe, read_docs(path, Vocab()))) == expected
     assert list(map(describe, DocBin().from_disk(path).get_docs(Vocab()))) == expected
-    DocBin(docs=originals).to_disk(path)
+    DocBin(docs=originals, store_user_data=True).to_disk(path)
     assert list(map(describe, read_docs(path, Vocab()))) == expected
 
 
@@ -114,6 +124,21 @@ def test_a_failure_leaves_the_old_corpus(tmp_path):
     with pytest.raises(UserError):
         write_docs(failing(), path)
     assert len(list(read_docs(path, Vocab()))) == 1
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_resumable_writing_keeps_a_docs_own_user_data_only(tmp_path):
+    def process(docs):
+        for doc in docs:
+            doc.user_data["activations"] = object()
+        return docs
+
+    path, (doc,) = tmp_path / "out.spacy", numbered(1)
+    doc.user_data["id"] = 7
+    write_resumably([doc], process, path, Vocab(), job="a", part_size=2)
+    with pytest.raises(UserError, match="holds no text"):
+        write_resumably([], process, path, Vocab(), job="a", part_size=2)
+    assert [doc.user_data for doc in read_docs(path, Vocab())] == [{"id": 7}]
     assert list(tmp_path.iterdir()) == [path]
 
 

@@ -1,16 +1,19 @@
+import csv
 import gzip
 import json
 import subprocess
 import sys
 import textwrap
 
+import pyarrow
 import pytest
 import smart_open
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from spacy_fnet.errors import UserError
-from spacy_fnet.io.inputs import BadRecord
+from spacy_fnet.io.inputs import BadRecord, find_files
 from spacy_fnet.io.plain_text import split_text
 from spacy_fnet.io.texts import ReadOptions, read_records, read_texts
 
@@ -32,6 +35,7 @@ PROSE = (
         ("no-extension", JSONL),
         ("a.jsonl.xz", JSONL.replace('"text"', '"Text"')),
         ("a.json", json.dumps([{"text": text} for text in TEXTS], indent=2)),
+        ("a.json", "".join(json.dumps({"text": text}, indent=2) + "\n" for text in TEXTS)),
         ("a.tsv", "id\tTEXT\n1\tZoë left.\n2\tBo stayed.\n"),
     ],
 )
@@ -93,15 +97,53 @@ def test_a_bad_line_spoils_no_other(tmp_path, line, error):
     [
         ("a.txt", "Zoë\nBo".encode("utf-16"), "not UTF-8"),
         ("a.jsonl.gz", gzip.compress(JSONL.encode(), mtime=0)[:-12], "cut short"),
+        ("a.csv", "numéro,text\n1,a".encode("cp1252"), "line 1: .*--encoding"),
+        ("a.json", b'[\n{"text": "a"},\n]', "line 3: Not valid JSON"),
         ("a.parquet", b"PAR1", "Not a whole Parquet"),
         ("a.spacy", b"text", "not a spaCy corpus"),
     ],
-    ids=["utf-16", "gzip", "parquet", "spacy"],
+    ids=["utf-16", "gzip", "header", "array", "parquet", "spacy"],
 )
 def test_an_unreadable_file_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=f"{name}.*{message}"):
         list(read_texts([tmp_path / name]))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8"])
+@pytest.mark.parametrize(
+    "name, content", [("a.txt", "Zoë left."), ("a.csv", "numéro;text\r\n1;Zoë left.")]
+)
+def test_a_named_encoding_is_used(tmp_path, name, content, encoding):
+    (tmp_path / name).write_bytes(content.encode(encoding.replace("utf-8", "utf-8-sig")))
+    assert list(read_texts([tmp_path / name], encoding=encoding)) == ["Zoë left."]
+
+
+@pytest.mark.parametrize(
+    "name, message", [("a.jsonl.lz4", r"smart_open\[lz4\]"), ("a.parquet", r"fnet\[parquet\]")]
+)
+def test_a_missing_package_is_named_before_anything_is_read(tmp_path, monkeypatch, name, message):
+    for module in ("lz4", "lz4.frame", "pyarrow.parquet"):
+        monkeypatch.setitem(sys.modules, module, None)
+    (tmp_path / name).touch()
+    with pytest.raises(UserError, match=message):
+        find_files([tmp_path])
+
+
+@settings(max_examples=30)
+@given(st.lists(st.text(st.characters(codec="utf-8")).filter(str.strip), max_size=4))
+def test_any_text_survives_each_format(tmp_path_factory, texts):
+    folder = tmp_path_factory.mktemp("formats")
+    records = [{"id": number, "text": text} for number, text in enumerate(texts)]
+    lines = [json.dumps(record, ensure_ascii=False) for record in records]
+    (folder / "a.jsonl").write_bytes("\n".join(lines).encode())
+    (folder / "a.json").write_text(json.dumps(records, indent=1))
+    parquet.write_table(pyarrow.table({"text": texts}), folder / "a.parquet")
+    for name, dialect in (("a.csv", csv.excel), ("a.tsv", csv.excel_tab)):
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, dialect).writerows([("id", "text"), *enumerate(texts)])
+    for file in folder.iterdir():
+        assert list(read_texts([file])) == texts, file.name
 
 
 @given(st.text("aB .\n。", max_size=80), st.integers(1, 20))
