@@ -15,31 +15,29 @@ SPANCAT_KEY = "sc"
 
 
 def read_docbin(file: CorpusFile) -> Iterator[CorpusRecord]:
-    groups = file.options.tag_columns
+    named = file.options.tag_columns
     # In a file that `annotate` wrote, the label of an untyped entity is no type.
     is_typed = any(_stored(ent, "fine_type") for doc in _docs(file) for ent in doc.ents)
     for number, doc in enumerate(_docs(file), 1):
-        keys = [key for key in groups if key in doc.spans]
-        if not groups and (GOLD_KEY in doc.spans or SPANCAT_KEY in doc.spans and not doc.ents):
-            keys = [GOLD_KEY if GOLD_KEY in doc.spans else SPANCAT_KEY]
-        if keys or groups:
-            spans = [span for key in keys for span in doc.spans[key]]
-            labels = [[span.label_] for span in spans]
+        usual = [GOLD_KEY] if doc.ents else [GOLD_KEY, SPANCAT_KEY]
+        keys = [key for key in named or usual if key in doc.spans][: None if named else 1]
+        if keys or named:
+            labelled = [(span, [span.label_]) for key in keys for span in doc.spans[key]]
             partial = is_partial(doc) or not keys
         else:
-            spans = list(doc.ents)
-            labels = [
-                annotated_types(_stored(ent, "fine_type"), _stored(ent, "fine_types") or [])
-                if is_typed
-                else [ent.label_]
-                for ent in spans
-            ]
+            labelled = [(ent, _fine_types(ent) if is_typed else [ent.label_]) for ent in doc.ents]
             partial = not doc.has_annotation("ENT_IOB", require_complete=True)
-        mentions = [
-            RawMention(span.start, span.end, own) for span, own in zip(spans, labels, strict=True)
-        ]
-        words, spaces = [token.text for token in doc], bytes(doc.to_array("SPACY").tolist())
+        # A span group has a span for each of a mention's types.
+        labels: dict[tuple[int, int], list[str]] = {}
+        for span, own in labelled:
+            labels.setdefault((span.start, span.end), []).extend(own)
+        mentions = [RawMention(*offsets, own) for offsets, own in labels.items()]
+        words, spaces = [token.text for token in doc], bytes(bool(t.whitespace_) for t in doc)
         yield CorpusRecord(words, mentions, number, partial=partial, spaces=spaces)
+
+
+def _fine_types(ent: Span) -> list[str]:
+    return annotated_types(_stored(ent, "fine_type"), _stored(ent, "fine_types") or [])
 
 
 def _docs(file: CorpusFile) -> Iterator[Doc]:
