@@ -12,7 +12,7 @@ from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
 
 from ..errors import UserError
-from ..io.typed import Mentions, TypedText
+from ..io.packing import TypedText, TypesBySpan
 from ..taxonomy.paths import deepest
 from .formats.base import CorpusRecord, RawMention
 from .labels import LabelResolver
@@ -36,7 +36,7 @@ OTHER_TEXT = "Dropped mentions whose offsets do not give their text"
 SHIFTED = "Dropped mentions of a text in which most of them cut a word"
 INSIDE_WORD = "Kept mentions that start or end inside a word"
 
-Tokenised = tuple[list[str], bytes, Mentions]
+Tokenised = tuple[list[str], bytes, TypesBySpan]
 
 
 def blank_pipeline(lang: str) -> Language:
@@ -122,7 +122,7 @@ class Converter:
             return TypedText(content, record.spaces, mentions, False, partial)
         return TypedText(*self._from_words(content, mentions), True, partial)
 
-    def _valid_mentions(self, record: CorpusRecord) -> tuple[Mentions, bool]:
+    def _valid_mentions(self, record: CorpusRecord) -> tuple[TypesBySpan, bool]:
         content, given = record.content, record.mentions
         cutting: list[RawMention] = []
         if isinstance(content, str):
@@ -132,7 +132,7 @@ class Converter:
             cutting = [each for each in given if each.text is None and cuts_words(content, each)]
         is_shifted = len(cutting) > max(1, len(given) / 2)
         self._mention_count += len(given)
-        mentions: Mentions = {}
+        mentions: TypesBySpan = {}
         dropped_any = False
         for mention in given:
             start, end, labels, quoted, refusal = mention
@@ -165,7 +165,7 @@ class Converter:
             dropped_any = True
         return mentions, dropped_any
 
-    def _from_words(self, words: list[str], mentions: Mentions) -> Tokenised:
+    def _from_words(self, words: list[str], mentions: TypesBySpan) -> Tokenised:
         if not all(words):
             kept = list(accumulate(map(bool, words), initial=0))
             mentions = {(kept[start], kept[end]): types for (start, end), types in mentions.items()}
@@ -181,7 +181,7 @@ class Converter:
             spaces = b"\1" * (len(words) - 1)
         return words, spaces + b"\0", mentions
 
-    def _from_text(self, text: str, mentions: Mentions) -> Tokenised:
+    def _from_text(self, text: str, mentions: TypesBySpan) -> Tokenised:
         """A token that a mention starts or ends inside is split there."""
         table = self._nlp.tokenizer(text).to_array([IDX, LENGTH]).tolist()
         starts = {start for start, _ in table}

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import UserError
+from ..io.packing import TypedText
 from ..io.shards import check_corpora, corpus_writer
-from ..io.typed import TypedText
 from ..taxonomy.paths import is_clean, lineage, with_ancestors
 
 DEV_SHARE = 0.1

@@ -7,7 +7,7 @@ from spacy.language import Language
 from ..corpus.labels import format_some
 from ..corpus.output import CorpusStatistics
 from ..errors import UserError
-from ..io.typed import Mentions, TypedText
+from ..io.packing import TypedText, TypesBySpan
 from ..taxonomy.paths import deepest, with_ancestors
 from .context import CaseCounts
 from .gazetteer import Gazetteer
@@ -80,7 +80,7 @@ class Labeller:
         yield block
 
 
-def _short_docs(sentence: TokenisedSentence, mentions: Mentions) -> Iterator[TypedText]:
+def _short_docs(sentence: TokenisedSentence, mentions: TypesBySpan) -> Iterator[TypedText]:
     words, spaces = sentence
     if len(words) <= MAX_DOC_WORDS:
         yield TypedText(words, spaces, mentions, is_sentence=True, partial=True)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ..io.typed import Mentions
+from ..io.packing import TypesBySpan
 from . import english
 from .context import CaseCounts, NameContext, is_headline, is_neutral, opens_sentence
 from .gazetteer import Gazetteer, Spellings, Types, union
@@ -78,9 +78,9 @@ class NameMatcher:
         self.marked: Counter[str] = Counter()
         self.skipped: Counter[str] = Counter()
 
-    def __call__(self, sentence: TokenisedSentence) -> Mentions:
+    def __call__(self, sentence: TokenisedSentence) -> TypesBySpan:
         words = sentence.words
-        mentions: Mentions = {}
+        mentions: TypesBySpan = {}
         hits = self._search(words)
         headline = bool(hits) and is_headline(words)
         taken: set[int] = set()

@@ -9,7 +9,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from glob import glob
-from gzip import BadGzipFile
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
@@ -94,7 +93,9 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
     try:
         with smart_open.open(path.absolute(), "rb", compression=compression_of(path)) as file:
             yield file
-    except (EOFError, BadGzipFile, zlib.error, lzma.LZMAError) as error:
+    except Exception as error:
+        if not (path.suffix.lower() in COMPRESSIONS and _is_from_codec(error)):
+            raise
         message = f"The compressed data is damaged or cut short ({error}). Fetch the file again."
         raise UserError(message, path) from error
 
@@ -143,6 +144,14 @@ def find_files(paths: Sequence[Path], format: str | None = None) -> list[Path]:
         if (format or FORMAT_OF_SUFFIX.get(content_suffix(file))) == "parquet":
             import_extra("pyarrow.parquet", "parquet")
     return list(files.values())
+
+
+def _is_from_codec(error: Exception) -> bool:
+    if isinstance(error, OSError):  # gzip's and bz2's have no number, unlike the system's.
+        return error.errno is None
+    # Zstandard's class is in one of several optional packages.
+    known = isinstance(error, EOFError | zlib.error | lzma.LZMAError)
+    return known or type(error).__name__ == "ZstdError"
 
 
 def _folder_files(folder: Path, any_suffix: bool) -> list[Path]:

@@ -203,7 +203,7 @@ def _finish_folder(draft: Path, earlier: Path, manifest: str) -> None:
 
 
 def _files(folder: Path) -> Iterator[tuple[str, Path]]:
-    for file in sorted(folder.rglob("*")):
+    for file in sorted(folder.rglob("*"), key=lambda file: (file.name[0] == ".", file)):
         if file.is_symlink() or not file.is_dir():
             yield file.relative_to(folder).as_posix(), file
 

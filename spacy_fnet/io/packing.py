@@ -19,7 +19,6 @@ from spacy.vocab import Vocab
 from srsly import msgpack, msgpack_loads
 
 from ..annotations import GOLD_KEY, PARTIAL
-from .typed import TypedText
 
 # As in SpanGroup.to_bytes: id, kb_id, label, start, end, start_char, end_char.
 SPAN = struct.Struct(">QQQllll")
@@ -29,6 +28,20 @@ FLAGS = {unknown: {"has_unknown_spaces": unknown} for unknown in (False, True)}
 # The other columns of a DocBin, each stored only if some token has it. NORM is the first.
 ANNOTATIONS = [IDS[name] for name in DOCBIN_ALL_ATTRS if name not in ("ORTH", "SENT_START")]
 ANNOTATIONS.sort(key=lambda attr: attr != IDS["NORM"])
+
+
+# The deepest types of each mention, by token offsets.
+TypesBySpan = dict[tuple[int, int], tuple[str, ...]]
+
+
+class TypedText(NamedTuple):
+    """One doc of a corpus, checked and ready to write. It is far cheaper to make than a Doc."""
+
+    words: list[str]
+    spaces: bytes  # 1 where a space follows the word.
+    mentions: TypesBySpan
+    is_sentence: bool
+    partial: bool  # Whether the text may hold entities that are not marked.
 
 
 class StringIds(dict[str, int]):

@@ -3,11 +3,10 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from datetime import timedelta
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import UserError, import_extra
 from .inputs import STANDARD_INPUT, open_bytes, source_name
@@ -17,13 +16,16 @@ BATCH_ROWS = 256
 SLICE_BYTES = 2**16
 
 
-@dataclass(frozen=True)
-class ArrowRow:
+class ArrowRow(NamedTuple):
     """A row as the file has it. Python's values lose its types, and nanoseconds."""
 
-    table: bytes = field(repr=False, compare=False)  # Its slice of the file, in Arrow's IPC format.
+    table: bytes  # Its slice of the file, in Arrow's IPC format.
     digest: str
-    index: int
+    place: int
+
+    def __repr__(self) -> str:
+        """Batches are told apart by their repr, which must not repeat the slice for every row."""
+        return f"ArrowRow({self.digest}, {self.place})"
 
 
 class ParquetReader:
@@ -46,8 +48,8 @@ class ParquetReader:
                     writer.write_batch(rows)
                 table = sink.getvalue()
                 digest = blake2b(table, digest_size=16).hexdigest()
-                for index, row in enumerate(plain_rows(rows)):
-                    yield row, ArrowRow(table, digest, index)
+                for place, row in enumerate(plain_rows(rows)):
+                    yield row, ArrowRow(table, digest, place)
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def digest(*facts: object) -> str:
 def fingerprint(inputs: Iterable[Path], *settings: object) -> str:
     """A digest that changes when a setting does, or any file at or under the inputs."""
     stamps = [
-        (file.relative_to(root.parent).as_posix(), status.st_size, status.st_mtime_ns)
+        (str(file.resolve()), status.st_size, status.st_mtime_ns)
         for root in inputs
         for file in filter(Path.is_file, [root, *sorted(root.rglob("[!.]*"))])
         if file.suffix != ".pyc" and (status := file.stat())

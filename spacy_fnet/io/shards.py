@@ -19,9 +19,8 @@ from ..annotations import GOLD_KEY
 from ..errors import UserError
 from .inputs import STANDARD_INPUT, open_bytes, source_name
 from .outputs import NO_ROOM, atomic_output, check_outputs
-from .packing import PackedDoc, Packer, Unpacker
+from .packing import PackedDoc, Packer, TypedText, Unpacker
 from .parts import resumable_output
-from .typed import TypedText
 
 SUFFIX = ".spacy"
 SHARD_TOKENS = 5_000_000

@@ -71,7 +71,9 @@ def scan_table(
     separator, header = _find_header(sample, source, columns, encoding)
     names = _column_names(header, [*columns, *optional], source)
     # `id, text` shows that the space after a separator is not part of a cell.
-    is_padded = header.width > 1 and header.text.count(f"{separator} ") >= header.width - 1
+    is_padded = header.width > 1 and all(
+        cell[:1] == " " for cell in (header.cells or [])[1 : header.width]
+    )
     sample = sample[header.line - 1 :]
     is_unquoted_tsv = separator == "\t" and '"' not in header.text
     quotes_are_text = _literal_quote_test(sample) if is_unquoted_tsv else None
@@ -82,14 +84,14 @@ def scan_table(
         elif cells is None:
             error = 'A quotation mark is out of place. Quote the cell, and write " in it as "".'
             yield BadRecord(source, number, error, text)
-        elif any(cell.strip() for cell in cells[len(names) :]):
+        elif any(map(str.strip, cells[len(names) :])):
             error = (
                 f"The row has {len(cells)} cells and the header {len(names)}. "
                 f"Put quotation marks round a cell that holds {separator!r}."
             )
             yield BadRecord(source, number, error, text)
         elif any(map(str.strip, cells)) and text != CODE_FENCE:
-            if is_padded and '"' not in header.text:
+            if is_padded:
                 cells = _unpadded(cells, text)
             cells += [""] * (len(names) - len(cells))
             named = enumerate(zip(names, cells, strict=False), 1)

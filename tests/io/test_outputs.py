@@ -140,3 +140,11 @@ def test_a_cache_loses_only_its_unfinished_parts():
     with cached_parts(OUT) as store:
         store.save("first", b"done")
     assert listing(OUT) == ["first", "notes.draft"]
+
+
+@pytest.mark.parametrize("output", ["gold/a.spacy", "gold/b.spacy"])
+def test_distill_writes_nothing_among_its_input(run_cli, tiny_pipeline, output):
+    Path("gold").mkdir()
+    Path("gold/a.spacy").write_text("gold")
+    assert "the input gold" in run_cli("distill", tiny_pipeline, "gold", output).stderr
+    assert listing("gold") == ["a.spacy"] and Path("gold/a.spacy").read_text() == "gold"

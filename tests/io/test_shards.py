@@ -8,9 +8,8 @@ from spacy.vocab import Vocab
 
 from spacy_fnet.errors import UserError
 from spacy_fnet.io import shards
-from spacy_fnet.io.packing import Packer
+from spacy_fnet.io.packing import Packer, TypedText
 from spacy_fnet.io.shards import read_docs, write_docs, write_resumably
-from spacy_fnet.io.typed import TypedText
 
 WORDS = st.lists(st.sampled_from(["a", "Zoë", "北", "PERSON", "x y", "\n", "😀"]), min_size=1)
 

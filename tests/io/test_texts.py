@@ -97,12 +97,13 @@ def test_a_bad_line_spoils_no_other(tmp_path, line, error):
     [
         ("a.txt", "Zoë\nBo".encode("utf-16"), "not UTF-8"),
         ("a.jsonl.gz", gzip.compress(JSONL.encode(), mtime=0)[:-12], "cut short"),
+        ("a.txt.bz2", b"not bzip2", "damaged"),
         ("a.csv", "numéro,text\n1,a".encode("cp1252"), "line 1: .*--encoding"),
         ("a.json", b'[\n{"text": "a"},\n]', "line 3: Not valid JSON"),
         ("a.parquet", b"PAR1", "Not a whole Parquet"),
         ("a.spacy", b"text", "not a spaCy corpus"),
     ],
-    ids=["utf-16", "gzip", "header", "array", "parquet", "spacy"],
+    ids=["utf-16", "gzip", "bz2", "header", "array", "parquet", "spacy"],
 )
 def test_an_unreadable_file_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

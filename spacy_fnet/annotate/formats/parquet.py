@@ -63,12 +63,12 @@ class Parquet(OutputFormat):
 def _run(numbered: tuple[int, TypedRecord]) -> tuple[str, int] | None:
     """The same for records that follow one another in a slice of a Parquet file."""
     row = numbered[1].record.row
-    return row and (row.digest, row.index - numbered[0])
+    return row and (row.digest, row.place - numbered[0])
 
 
 def _table(records: list[TypedRecord]) -> Any:
     if first := records[0].record.row:
-        table = arrow.ipc.open_stream(first.table).read_all().slice(first.index, len(records))
+        table = arrow.ipc.open_stream(first.table).read_all().slice(first.place, len(records))
         table = table.select(
             [n for n, name in enumerate(table.schema.names) if name != OUTPUT_FIELD]
         )
