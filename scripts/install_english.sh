@@ -12,4 +12,5 @@ if command -v micromamba >/dev/null; then
   micromamba create -q -y -p "$scratch/env" -c conda-forge --no-deps spacy-model-en_core_web_sm &&
     find "$scratch/env" -name 'en_core_web_sm*' -prune -exec cp -rL {} "$packages" \; && exit
 fi
-echo "Could not install en_core_web_sm. The tests that need it will be skipped." >&2
+echo "Error: could not install en_core_web_sm, which the tests need." >&2
+exit 1
