@@ -16,7 +16,7 @@ from ..io.packing import TypedText, TypesBySpan
 from ..taxonomy.paths import deepest
 from .formats.base import CorpusRecord, RawMention
 from .labels import LabelResolver
-from .offsets import cuts_words, has_its_text, repair_offsets
+from .offsets import cuts_words, has_its_text, repair_offsets, seem_shifted
 
 # The Penn Treebank's escapes, which no text to be typed will hold.
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -125,12 +125,13 @@ class Converter:
     def _valid_mentions(self, record: CorpusRecord) -> tuple[TypesBySpan, bool]:
         content, given = record.content, record.mentions
         cutting: list[RawMention] = []
+        is_shifted = False
         if isinstance(content, str):
             given, counted = repair_offsets(content, given)
             if counted:
                 self._note(f"Repaired records whose offsets count {counted}", record)
             cutting = [each for each in given if each.text is None and cuts_words(content, each)]
-        is_shifted = len(cutting) > max(1, len(given) / 2)
+            is_shifted = seem_shifted(content, cutting, len(given))
         self._mention_count += len(given)
         mentions: TypesBySpan = {}
         dropped_any = False

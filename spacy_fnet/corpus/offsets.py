@@ -62,6 +62,14 @@ def cuts_words(text: str, mention: RawMention) -> bool:
     return False
 
 
+def seem_shifted(text: str, cutting: list[RawMention], mention_count: int) -> bool:
+    """Whether the mentions that cut words are too many, or a lone one fits a count of tokens."""
+    if len(cutting) == mention_count == 1:
+        start, end = cutting[0][:2]
+        return end - start <= 3 and end <= len(text.split())
+    return len(cutting) > max(1, mention_count / 2)
+
+
 def _fits(text: str, mention: RawMention) -> bool:
     start, end = mention.start, mention.end
     if not 0 <= start < end <= len(text):

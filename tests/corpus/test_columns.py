@@ -83,6 +83,7 @@ def test_shapes_of_one_corpus(shown, shape):
         ("Ada B-a,B-b|Roe I-a,I-b", "[Ada Roe](/a,/b)"),
         ("San Jose NNP B-NP B-LOC|is VBZ B-VP O", "[San Jose](/LOC) is"),
         ("Ada -X- _ B-Given Name|ran -X- _ O", "[Ada](/Given Name) ran"),
+        ("Ada _ B-Full Name|Roe _ I-Full Name", "[Ada Roe](/Full Name)"),
         ("O~a|B-GENRE~b-movie|B-PROP~b-52", "a [b-movie](/GENRE) [b-52](/PROP)"),
         ('Ada~B-PER|""""~O|","~O', '[Ada](/PER) " ,'),
         ('"~O|Ada~B-PER|"~O', '" [Ada](/PER) "'),
@@ -121,6 +122,9 @@ def test_what_is_ambiguous_is_refused_until_the_user_says(shown, content, messag
         ("flu~B|shot~I|works~O", "none of the formats"),
         ("name,type|Ada,/person|Oslo,/city", "none of the formats"),
         ("Ada Roe ran~B-PER I-PER O", "none of the formats"),
+        ("O~DET|gato~NOUN|come~VERB", "none of the formats"),
+        ("Ann~PER.B|Li~PER.I|ran~O", "none of the formats"),
+        ("Ann~B~PER|Bo~B~PER|ran~O~O", "positions and types have a column each"),
         ("Ann~O", "no typed mention"),
     ],
 )

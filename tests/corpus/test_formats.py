@@ -30,6 +30,7 @@ def task(*annotations, **keys):
     "content",
     [
         [{"text": TEXT, "spans": [{**ADA, "end": 3.0}, {**OSLO, "start": "8"}]}],
+        [{"tokens": TEXT.split(), "entities": [[0, 1, "PER"], [2, 3, "LOC"]]}],
         [{"data": TEXT, "label": TRIPLES}],
         [{"text": TEXT, "labels": TRIPLES, "meta": {"note": '"mentions" and "spans"'}}],
         [{"text": TEXT, "label": ["news"], "entities": OFFSETS, "relations": []}],
@@ -233,6 +234,7 @@ IN_TOKENS = [{"text": "Nora Vance left", "spans": [[0, 2, "PER"], [2, 3, "ACT"]]
         ([{"text": TEXT, "annotations": [{**ADA, "label": 7}]}], "label .* a name, not 7"),
         ([{"tokens": ["Ada", "ran"], "tags": ["B-PER"]}], "2 tokens have 1 tags"),
         ([{"tokens": ["Ada", "ran"], "tags": ["NNP", "VBD"]}], "none of the formats"),
+        ([{"text": "Nora Vance left", "spans": [[0, 2, "PER"]]}], "cut a word: 1"),
         (IN_TOKENS, "most offsets do not fit"),
         ('"text","label","fine_type","context"\n"Bo","PER","/a","Bo ran"\n', "lacks the texts"),
         ("0\t1\tAnn ran\t/person\nAnn\n", "line 2: expected start, end"),

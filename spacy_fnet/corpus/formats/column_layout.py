@@ -146,7 +146,9 @@ def _find_tags(file: CorpusFile, header: list[str], columns: list[list[str]]) ->
             for cell in columns[index]
         )
         for index, style in enumerate(styles)
-        if style and not _is_syntax(columns[index], style)
+        if style
+        and not _is_syntax(columns[index], style)
+        and (style is not TagStyle.BARE or index == len(columns) - 1 or _are_codes(columns[index]))
     }
     if file.tag_names:
         # Token numbers come first, and would pass for tags too.
@@ -156,6 +158,9 @@ def _find_tags(file: CorpusFile, header: list[str], columns: list[list[str]]) ->
     if found:
         found = [i for i in found if scores[i] >= min(0.9, max(map(scores.__getitem__, found)))]
     elif marked:
+        if any({"B", "O"} <= set(column) <= OUTSIDE | set("BIES") for column in columns):
+            message = "positions and types have a column each. Join them, as in B-PER."
+            raise UserError(message, file.path)
         best = max(reversed(marked), key=scores.__getitem__)
         found = [i for i in marked if i == best or len(columns) > 2 and scores[i] > 0.5]
     if len(found) < 2:
@@ -180,6 +185,12 @@ def _mentions(column: Column, style: TagStyle) -> dict[tuple[int, int], str]:
 def _is_syntax(column: Column, style: TagStyle) -> bool:
     labels = list(_mentions(column, style).values())
     return bool(labels) and fmean(bool(SYNTAX.fullmatch(label)) for label in labels) > 0.7
+
+
+def _are_codes(column: Column) -> bool:
+    """Such as PER and person-actor. Plain words are taken for tags only in the last column."""
+    labels = set(column) - OUTSIDE
+    return all(label.isupper() or "-" in label or "/" in label for label in labels)
 
 
 def _are_layers(columns: list[tuple[TagStyle, Column]]) -> bool:

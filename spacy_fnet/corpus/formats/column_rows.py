@@ -67,6 +67,9 @@ class SpaceSplitter:
         # A line that is outside any mention has no label to hold a space.
         plain = [row for row in rows if "O" in (row[0], row[-1])]
         plain = plain or [row for row in rows if is_tag(row[-1])]
+        plain = plain or [
+            row[: index + 1] for row in rows for index, cell in enumerate(row) if has_position(cell)
+        ]
         widths = Counter(sorted(map(len, plain)))
         self._width = max(widths, key=widths.__getitem__, default=0)
         columns = list(zip(*(row for row in plain if len(row) == self._width), strict=True))

@@ -45,7 +45,8 @@ def _docs(file: CorpusFile) -> Iterator[Doc]:
 
 
 def _stored(span: Span, extension: str) -> Any:
-    return span.doc.user_data.get(("._.", extension, span.start_char, span.end_char))
+    data: dict[Any, Any] = span.doc.user_data
+    return data.get(("._.", extension, span.start_char, span.end_char))
 
 
 DOCBIN = CorpusFormat(

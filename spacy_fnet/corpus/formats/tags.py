@@ -15,7 +15,8 @@ SUFFIXED = re.compile(r"(?P<label>\S.*)[-_](?P<position>[BIMELSU])")
 TAG_SEPARATOR = re.compile(r", *|[|+;](?=[BIMELSU][-_])")
 # A "label" that holds one of these is the rest of a list of tags.
 INNER_TAG = re.compile(r"[ |/](?:O(?:[ |]|$)|[BI]-)")
-BARE_LABEL = re.compile(r"/?[^\W\d_][\w/ .,&-]*")
+# A position in some unknown spelling, as in `PER.B`, must not become part of a type.
+BARE_LABEL = re.compile(r"(?![BI]\W|.*\W[BI]$)/?[^\W\d_][\w/ .,&-]*")
 FEWNERD_TAG = re.compile(r"[a-z]+-[\w/]+")
 FEWNERD_PARENT = re.compile("art|building|event|location|organization|other|person|product")
 BRACKETED = re.compile(r"((?:\([^\W\d][^\s()*]*)*)(\*?)(\)*)")
@@ -68,7 +69,10 @@ def tag_style(values: Iterable[str]) -> TagStyle | None:
     # Words vary more than labels do, and B and I alone name no type.
     if len(labels) > max(len(marked) / 3, 150) or labels <= set("BIES"):
         return None
-    is_marked_as_tags = "O" in values or all(map(FEWNERD_TAG.fullmatch, labels))
+    # "O" is also a word and a part of speech, but as a tag it is common.
+    is_marked_as_tags = values.count("O") >= 0.2 * len(values) or all(
+        FEWNERD_TAG.fullmatch(label) or label[0] == "/" and "O" in values for label in labels
+    )
     are_labels = sum(map(TagStyle.BARE.accepts, marked)) >= 0.9 * len(marked)
     return TagStyle.BARE if is_marked_as_tags and are_labels else None
 

@@ -14,20 +14,28 @@ from .base import (
     CorpusRecord,
     RawMention,
     field,
-    is_span,
     parse_span,
     strings,
 )
+from .character_offsets import span_field
 
 SHIMAOKA_LINE = re.compile(r" *(-?\d{1,9}) *\t *(-?\d{1,9}) *\t([^\t]*)(?:\t([^\t]*))?")
 
 
 def read_afet(file: CorpusFile) -> Iterator[CorpusRecord]:
+    name = _mentions_field(file) or "mentions"
+
     def parse(record: Any, line: int) -> CorpusRecord:
-        mentions = list(map(parse_span, field(record, "mentions", list)))
+        mentions = list(map(parse_span, field(record, name, list)))
         return CorpusRecord(strings(record, "tokens"), mentions, line)
 
     return file.parse_objects(parse)
+
+
+def _mentions_field(file: CorpusFile) -> str | None:
+    """Beside a text, the offsets of "entities" and "spans" count its characters."""
+    names = ["mentions"] if "text" in file.keys else ["mentions", "entities", "spans"]
+    return span_field(file, names) if "tokens" in file.keys else None
 
 
 def read_gliner(file: CorpusFile) -> Iterator[CorpusRecord]:
@@ -101,9 +109,7 @@ def _is_shimaoka(file: CorpusFile) -> bool:
 
 AFET = CorpusFormat(
     'objects with "tokens" and "mentions"',
-    lambda file: (
-        {"tokens", "mentions"} <= set(file.keys) and any(map(is_span, file.items("mentions")))
-    ),
+    lambda file: bool(_mentions_field(file)),
     read_afet,
 )
 GLINER = CorpusFormat(
