@@ -67,7 +67,10 @@ def seem_shifted(text: str, cutting: list[RawMention], mention_count: int) -> bo
     if len(cutting) == mention_count == 1:
         start, end = cutting[0][:2]
         return end - start <= 3 and end <= len(text.split())
-    return len(cutting) > max(1, mention_count / 2)
+    # Two mentions that meet inside a word, as in "5 pm|near", make one cut between them.
+    edges = {offset for mention in cutting for offset in mention[:2]}
+    cuts = sum(cuts_words(text, RawMention(edge, edge, ())) for edge in edges)
+    return cuts > 1 and len(cutting) > mention_count / 2
 
 
 def _fits(text: str, mention: RawMention) -> bool:

@@ -122,6 +122,11 @@ def test_offsets_that_cut_most_words_of_a_text_are_dropped(shown):
     assert shown(records) == [MARKED, MARKED, f"{TEXT} ..."]
 
 
+def test_mentions_may_meet_inside_a_word(shown):
+    glued = {"text": "Adaoslo", "spans": [ADA, [3, 7, "LOC"]]}
+    assert shown([glued, {"text": TEXT, "spans": TRIPLES}])[0] == "[Ada](/PER)[oslo](/LOC)"
+
+
 def test_markdown_links_stay_text(shown):
     links = "[a](https://x.org/b_(c)) ![b](img/b.png) [c](#top) [d](/wiki/D) [e](../e)"
     assert shown(f"[Ada](/person) {links}") == [f"[Ada](/person) {links}"]
