@@ -136,7 +136,7 @@ class Annotator:
         if self.typer:
             _write_given_types(self.typer, docs, spans)
         for chunk, own in zip(chunks, spans, strict=True):
-            top_types = [(self._fine_types(span)[1] or [None])[0] for span in own]
+            top_types = [next(iter(self._fine_types(span)[1] or ()), None) for span in own]
             chunk.store(own, top_types)
             for inducer in self.inducers:
                 inducer(chunk.doc)

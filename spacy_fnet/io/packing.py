@@ -87,7 +87,7 @@ class Packer:
         if annotations[:, 0].tolist() == list(map(norms.__getitem__, words)):
             annotations[:, 0] = 0
         if numpy.count_nonzero(annotations):
-            (used,) = annotations.any(axis=0).nonzero()
+            (used,) = numpy.nonzero(annotations.any(axis=0))
             values = annotations[:, used]
             self._annotations.append((self.token_count, used, values))
             ids.update(values.ravel().tolist())
