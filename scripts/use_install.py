@@ -18,6 +18,7 @@ from spacy.tokens import DocBin, Span
 
 import spacy_fnet
 from spacy_fnet.cli import COMMANDS
+from spacy_fnet.io.shards import read_docs
 
 SCRIPT = Path(sys.executable).with_name("spacy-fnet")
 TEXT = "Senator Amy Klobuchar spoke in Duluth."
@@ -86,14 +87,12 @@ def use_commands() -> None:
 
 
 def use_large_doc() -> None:
-    """An old srsly writes the types of so many spans, and then refuses to read them."""
-    nlp = spacy_fnet.load()
-    doc = nlp.make_doc("Duluth " * 40_000)
-    for start in range(len(doc)):
-        Span(doc, start, start + 1)._.fine_type = "/location"
-    stored = DocBin(store_user_data=True, docs=[doc]).to_bytes()
-    [doc] = DocBin(store_user_data=True).from_bytes(stored).get_docs(nlp.vocab)
-    expect("/location", doc[-1:]._.fine_type)
+    """An old srsly writes a group of so many spans, and then refuses to read it."""
+    doc = spacy.blank("en")("Duluth " * 40_000)
+    doc.spans["fine_types"] = [Span(doc, token.i, token.i + 1, "/location") for token in doc]
+    DocBin(docs=[doc]).to_disk("large.spacy")
+    [doc] = read_docs(Path("large.spacy"), doc.vocab)
+    expect("/location", doc.spans["fine_types"][39_999].label_)
 
 
 def use_parquet() -> None:
