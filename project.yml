@@ -1,6 +1,8 @@
 title: spacy-fnet
 description: Train, evaluate and package a model of fine-grained entity types. See docs/training.md.
 
+# Write paths with forward slashes, on Windows too: weasel can't read a backslash in a variable.
+# It splits commands as a shell does, so on Linux and macOS a path can't hold an apostrophe.
 vars:
   # sample, fewnerd, multiconer-en, multiconer-de, multiconer-zh, figer, ontonotes, bbn,
   # or a folder with your own train.*, dev.*, test.* and hierarchy.txt
