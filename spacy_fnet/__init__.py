@@ -15,7 +15,8 @@ def load(**settings: Any) -> "Language":
     """
     import spacy
 
-    nlp = spacy.blank("en", meta={"name": "fnet"})
+    tokenizer = {"@tokenizers": "spacy_fnet.MarkupTokenizer.v1"}
+    nlp = spacy.blank("en", meta={"name": "fnet"}, config={"nlp": {"tokenizer": tokenizer}})
     nlp.add_pipe("fine_entities", name="fine_types", config=settings)
     return nlp
 

@@ -11,9 +11,8 @@ from spacy.tokens import Doc, Span
 from ..errors import UserError
 from ..io.inputs import BadRecord
 from ..io.texts import TextRecord
-from ..pipeline.extensions import clear_types, write_types
-from ..pipeline.fine_types import FineTypes
-from ..pipeline.loading import find_typer, load_pipeline
+from ..pipeline.component import FineTypes
+from ..pipeline.loading import find_typer, finds_mentions, load_pipeline, typers
 from ..taxonomy.decoding import most_specific
 from .chunks import Chunk, make_chunks
 from .formats.base import TypedRecord
@@ -44,8 +43,8 @@ class Annotator:
             if nlp.get_pipe_meta(name).factory == "induced_types"
         ]
         self.typer = _typer_of(nlp, required=not self.inducers)
-        self.spans_key = self.typer.spans_key if self.typer else None
-        self.finds_mentions = _finds_mentions(nlp)
+        self.spans_key = self.typer.settings.spans_key if self.typer else None
+        self.finds_mentions = finds_mentions(nlp)
         self._typing_names = [
             name for name, pipe in nlp.pipeline if pipe is self.typer or pipe in self.inducers
         ]
@@ -150,8 +149,7 @@ class Annotator:
     def _fine_types(self, span: Span) -> tuple[str | None, list[str] | None, list[float] | None]:
         if self.typer is None:
             return None, None, None
-        extensions = span._
-        return extensions.fine_type, extensions.fine_types, extensions.fine_type_scores
+        return self.typer.extensions.read(span)
 
     def _with_types(self, mention: EntityDict, span: Span) -> EntityDict:
         mention["fine_type"], mention["fine_types"], scores = self._fine_types(span)
@@ -167,22 +165,11 @@ class Annotator:
         return mention
 
 
-def _finds_mentions(nlp: Language) -> bool:
-    """A component that doesn't declare what it sets gets the benefit of the doubt."""
-    metas = [nlp.get_pipe_meta(name) for name in nlp.pipe_names]
-    return any(
-        not meta.assigns
-        or meta.factory == "induced_types"
-        or not {"doc.ents", "doc.spans"}.isdisjoint(meta.assigns)
-        for meta in metas
-    )
-
-
 def _typer_of(nlp: Language, required: bool) -> FineTypes | None:
     """An English pipeline that has no typer is given the bundled one."""
-    if not any(isinstance(pipe, FineTypes) for _, pipe in nlp.pipeline):
+    if not typers(nlp):
         if nlp.lang == "en":
-            factory = "fine_types" if _finds_mentions(nlp) else "fine_entities"
+            factory = "fine_types" if finds_mentions(nlp) else "fine_entities"
             nlp.add_pipe(factory, name="fine_types")
         elif required:
             raise UserError(
@@ -192,14 +179,16 @@ def _typer_of(nlp: Language, required: bool) -> FineTypes | None:
         else:
             return None
     typer = find_typer(nlp)
-    typer.require_weights()
+    typer.load()
     return typer
 
 
 def _write_given_types(typer: FineTypes, docs: list[Doc], spans: list[list[Span]]) -> None:
-    wanted = [[span for span in own if span.label_ not in typer.skip_labels] for own in spans]
+    wanted = [
+        [span for span in own if span.label_ not in typer.settings.skip_labels] for own in spans
+    ]
     for doc, chosen, types in zip(docs, wanted, typer.type_spans(docs, wanted), strict=True):
-        clear_types(doc, own_groups={None, *doc.spans})
+        typer.extensions.clear(doc, own_groups={None, *doc.spans})
         for span, found in zip(chosen, types, strict=True):
             if found:
-                write_types(span, most_specific(found), found)
+                typer.extensions.write(span, most_specific(found), found)

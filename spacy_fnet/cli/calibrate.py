@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+KINDS = {"calibration": "with no NER label", "label_calibration": "with an NER label"}
+
 
 def calibrate(
     pipeline: Annotated[
@@ -17,22 +19,31 @@ def calibrate(
     ] = None,
 ) -> None:
     """Make a trained pipeline's scores match how often it is right."""
+    from dataclasses import replace
+
     from ..corpus.examples import create_corpus
+    from ..pipeline.held_out import score_held_out
     from ..pipeline.loading import find_typer, load_pipeline
     from ..training import calibrating
 
     nlp = load_pipeline(pipeline)
-    pipe = find_typer(nlp)
-    examples = list(create_corpus(data)(nlp))
-    # A listener needs its upstream's output, and the scorer sees the docs after the pipeline too.
-    docs = nlp.pipe(example.predicted for example in examples)
-    for example, doc in zip(examples, docs, strict=True):
-        example.predicted = doc
-    before = calibrating.deepest_type_error(pipe, examples)
-    calibrating.calibrate(pipe, examples)
-    after = calibrating.deepest_type_error(pipe, examples)
-    print(f"Expected calibration error on {data}: {before:.3f} before, {after:.3f} after.")
+    pipe, recogniser = find_typer(nlp), None if ner is None else load_pipeline(ner)
+    held_out = score_held_out(nlp, create_corpus(data)(nlp), recogniser)
+    decoder = pipe.state.decoder
     if ner is not None:
-        found = calibrating.learn_labels(pipe, examples, load_pipeline(ner))
+        decoder = calibrating.learn_labels(decoder, pipe.scheme, held_out)
+    decoder, fits = calibrating.calibrate(decoder, pipe.settings.rules, pipe.scheme, held_out)
+    if ner is not None or any(fit.after is not None for fit in fits.values()):
+        pipe.state = replace(pipe.state, decoder=decoder)
+        pipe.save_state(pipeline / pipe.name)
+    if ner is not None:
+        found = sum(map(bool, held_out.labels))
         print(f"Learned the labels of {ner} from the {found:,} mentions that it found.")
-    pipe.save_state(pipeline / pipe.name)
+    for kind, fit in fits.items():
+        before = f"Expected calibration error of {fit.mentions:,} mentions {KINDS[kind]}"
+        if fit.after is None:
+            print(f"{before}: {fit.before:.3f}. A fit was no better, so it was not saved.")
+        else:
+            print(f"{before}: {fit.before:.3f} before, {fit.after:.3f} after (cross-validated).")
+    if fits and (left_out := len(held_out.gold) - fits["calibration"].mentions):
+        print(f"Left out {left_out:,} mentions that get no type, or have one that the model lacks.")

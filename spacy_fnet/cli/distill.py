@@ -14,7 +14,9 @@ MAX_TEXT = 100_000
 
 
 def distill(
-    teacher: Annotated[str, typer.Argument(help="A pipeline with a trained fine_types component.")],
+    teacher: Annotated[
+        str, typer.Argument(help="A pipeline with a trained fine_types component, or `bundled`.")
+    ],
     texts: Annotated[Path, typer.Argument(exists=True, help="A .spacy corpus, or raw text.")],
     output: Annotated[Path, typer.Argument(help="The .spacy corpus to write.")],
     pipeline: Annotated[
@@ -36,7 +38,8 @@ def distill(
     from ..io.shards import SUFFIX, check_corpora, read_docs, write_resumably
     from ..io.texts import read_texts
     from ..pipeline.loading import find_typer, load_pipeline
-    from ..training.distilling import Teacher, sentences
+    from ..pipeline.teacher import Teacher
+    from ..training.distilling import window_docs
 
     files = find_files([texts])
     models = [*pipeline_files(teacher), *pipeline_files(pipeline)]
@@ -54,7 +57,7 @@ def distill(
         docs = read_docs(texts, nlp.vocab)
     elif labeller.finds_mentions:
         whole = read_texts(files, text_field, encoding)
-        docs = sentences(nlp, (part for text in whole for _, part in split_text(text, MAX_TEXT)))
+        docs = window_docs(nlp, (part for text in whole for _, part in split_text(text, MAX_TEXT)))
     else:
         raise UserError(
             f"{teacher} types mentions but cannot find them in raw text. "

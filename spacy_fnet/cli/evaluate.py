@@ -9,13 +9,9 @@ import typer
 from ..errors import UserError
 from ..io.outputs import atomic_output, check_outputs, pipeline_files
 
-BUNDLED = "bundled"
-
 
 def evaluate(
-    pipeline: Annotated[
-        str, typer.Argument(help=f"A pipeline's folder or package, or `{BUNDLED}`.")
-    ],
+    pipeline: Annotated[str, typer.Argument(help="A pipeline's folder or package, or `bundled`.")],
     data: Annotated[Path, typer.Argument(help="A typed corpus, as `convert` writes it.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write the scores to this JSON file.")
@@ -41,7 +37,7 @@ def evaluate(
     from ..reports.analysis import name_key
     from ..reports.evaluation import as_page, as_text, evaluate_pipeline
 
-    nlp = load_pipeline(None if pipeline == BUNDLED and not Path(pipeline).exists() else pipeline)
+    nlp = load_pipeline(pipeline)
     names = None
     if train:
         names = {

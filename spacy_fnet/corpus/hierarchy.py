@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UserError
 from ..io.inputs import open_text
 from ..io.tables import split_rows
+from ..taxonomy.entries import TypeEntry
 from ..taxonomy.paths import as_path
 
 # No path holds one of these, so the first on a line is that line's separator.
@@ -29,13 +29,6 @@ TYPE_COLUMNS = ("path", "type", "level", "name")
 # The indexes of each kind of column.
 Columns = dict[str, list[int]]
 NO_HEADER: Columns = {"path": [0], "description": [1], "examples": [*range(2, 1000)]}
-
-
-@dataclass(frozen=True)
-class TypeEntry:
-    path: str
-    description: str = ""
-    examples: tuple[str, ...] = ()
 
 
 def read_hierarchy(path: str | Path, encoding: str | None = None) -> list[TypeEntry]:

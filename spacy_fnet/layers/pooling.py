@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag
 
+from .embedding import EntryEmbedding
+
 KEY_WIDTH = 64
 MAX_DISTANCE = 8
 
@@ -13,20 +15,26 @@ class MentionPooler(nn.Module):
 
     That layer reads the first, last and mean state, and what the mention attends to in its
     sentence. With a `hidden_width` of 0 there are no weights, which suits a pretrained encoder.
+    With a `memory_width`, the name's entry in the memory is read by that layer and passed on too.
     """
 
-    def __init__(self, *, input_width: int, hidden_width: int, dropout: float) -> None:
+    def __init__(
+        self, *, input_width: int, hidden_width: int, dropout: float, memory_width: int = 0
+    ) -> None:
         super().__init__()
-        self.output_width = hidden_width + 2 * input_width
+        self.output_width = hidden_width + 2 * input_width + memory_width
+        self.memory = EntryEmbedding(width=memory_width) if memory_width else None
         self.hidden_width = hidden_width
         if hidden_width:
             self.query = nn.Linear(input_width, KEY_WIDTH)
             self.key = nn.Linear(input_width, KEY_WIDTH, bias=False)
             self.nearness = nn.Parameter(torch.zeros(2 * MAX_DISTANCE + 1, 1))
-            self.hidden = nn.Linear(4 * input_width, hidden_width)
+            self.hidden = nn.Linear(4 * input_width + memory_width, hidden_width)
             self.dropout = nn.Dropout(dropout)
 
-    def forward(self, states: Tensor, lengths: Tensor, mentions: Tensor) -> Tensor:
+    def forward(
+        self, states: Tensor, lengths: Tensor, mentions: Tensor, *entries: Tensor
+    ) -> Tensor:
         """`mentions` gives each one's sentence, and its start and end as rows of `states`."""
         sentence, start, end = mentions.T
         openings = lengths.cumsum(0) - lengths
@@ -51,5 +59,6 @@ class MentionPooler(nn.Module):
         attended = embedding_bag(rows, states, per_sample_weights=attention, mode="sum")
 
         edges = states.index_select(0, start), states.index_select(0, end - 1)
-        hidden = self.hidden(self.dropout(torch.cat([*edges, mean, attended], dim=1))).relu()
-        return torch.cat([hidden, mean, context], dim=1)
+        known = [] if self.memory is None else [self.memory(*entries)]
+        hidden = self.hidden(self.dropout(torch.cat([*edges, mean, attended, *known], dim=1)))
+        return torch.cat([hidden.relu(), mean, context, *known], dim=1)

@@ -1,13 +1,16 @@
 """The mention finder's head: a BILUO tag for each token."""
 
+import torch
 from torch import Tensor, nn
 
+from .convolution import ContextBlock, neighbour_rows
+from .embedding import training_precision
 from .recurrent import BiLSTM
 
 TAGS = "OBILU"
 
 
-class MentionTagger(nn.Module):
+class LSTMTagger(nn.Module):
     """It has a small BiLSTM of its own, which a pipeline that only types never pays for."""
 
     def __init__(self, *, input_width: int, width: int, dropout: float) -> None:
@@ -18,3 +21,18 @@ class MentionTagger(nn.Module):
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         return self.output(self.dropout(self.lstm(states, lengths))).log_softmax(dim=1)
+
+
+class ConvTagger(nn.Module):
+    """One hidden layer over each token and its two neighbours."""
+
+    def __init__(self, *, input_width: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.block = ContextBlock(input_width=input_width, width=width)
+        self.output = nn.Linear(width, len(TAGS))
+
+    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
+        (neighbours,) = neighbour_rows(lengths, torch.ones_like(lengths[:1]))
+        with training_precision(self):
+            hidden = self.block(states, neighbours)
+        return self.output(hidden.float()).log_softmax(dim=1)

@@ -9,11 +9,11 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
-from ..taxonomy.arrays import Rows, ranges
-from .fast import TOKEN_BUDGET, build_piece_states
-from .windows import Mentions, find_windows
+from ..taxonomy.arrays import DeviceArray, ranges
+from .piece_lstm import TOKEN_BUDGET, build_piece_states
+from .windows import MentionBatch, find_windows
 
-Tok2Vec = Model[list[Doc], list[Rows]]
+Tok2Vec = Model[list[Doc], list[DeviceArray]]
 
 
 @registry.architectures("spacy_fnet.FastTok2Vec.v1")
@@ -35,9 +35,9 @@ def _init(model: Tok2Vec, X: Any = None, Y: Any = None) -> None:
     model.layers[0].initialize()
 
 
-def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Rows], Callable]:
-    ops, batch = model.ops, Mentions(docs, [[] for _ in docs])
-    vectors: Rows = ops.alloc2f(batch.doc_starts[-1], model.get_dim("nO"))
+def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[DeviceArray], Callable]:
+    ops, batch = model.ops, MentionBatch(docs, [[] for _ in docs])
+    vectors: DeviceArray = ops.alloc2f(batch.doc_starts[-1], model.get_dim("nO"))
     callbacks = []
     for chunk in find_windows(batch, everywhere=True).chunks(TOKEN_BUDGET) if docs else ():
         states, backprop = model.layers[0](chunk, is_train)
@@ -45,10 +45,10 @@ def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Rows
         vectors[chunk.tokens[rows]] = states[rows]
         callbacks.append((chunk, rows, backprop))
 
-    def backprop_chunks(gradients: list[Rows]) -> None:
+    def backprop_chunks(gradients: list[DeviceArray]) -> None:
         by_token = ops.xp.concatenate(gradients)
         for chunk, rows, backprop in callbacks:
-            gradient: Rows = ops.alloc2f(len(chunk.tokens), by_token.shape[1])
+            gradient: DeviceArray = ops.alloc2f(len(chunk.tokens), by_token.shape[1])
             gradient[rows] = by_token[chunk.tokens[rows]]
             backprop(gradient)
 

@@ -6,21 +6,21 @@ from collections.abc import Callable
 import numpy as np
 
 from ..layers.tagger import TAGS
-from ..taxonomy.arrays import Floats, Ints, Rows
+from ..taxonomy.arrays import DeviceArray, Floats, Ints
 from .span_encoder import chunk_states, pool
 from .typer import Encoder
-from .windows import Mentions, Windows, find_windows
+from .windows import MentionBatch, Windows, find_windows
 
 UNKNOWN_TAG = -1
 _LETTERS = np.frombuffer(TAGS.encode(), dtype=np.uint8)
 
 
-def find_and_encode(encoder: Encoder, batch: Mentions) -> tuple[Ints, Rows]:
+def find_and_encode(encoder: Encoder, batch: MentionBatch) -> tuple[Ints, DeviceArray]:
     """The batch's own mentions and then those found, which may overlap any others: their bounds
     among the batch's tokens, and their vectors.
     """
     ops, bounds = encoder.ops, [batch.bounds()]
-    vectors: list[Rows] = [ops.alloc2f(len(bounds[0]), encoder.get_dim("nO"))]
+    vectors: list[DeviceArray] = [ops.alloc2f(len(bounds[0]), encoder.get_dim("nO"))]
     for chunk, states in chunk_states(encoder, find_windows(batch, everywhere=True)):
         tags = encoder.get_ref("tagger").predict((states, chunk.lengths))
         found = _decode(chunk, ops.to_numpy(tags))
@@ -32,14 +32,14 @@ def find_and_encode(encoder: Encoder, batch: Mentions) -> tuple[Ints, Rows]:
 
 
 def begin_joint_update(
-    encoder: Encoder, batch: Mentions, complete: list[bool]
-) -> tuple[Rows, Callable, float]:
+    encoder: Encoder, batch: MentionBatch, complete: list[bool]
+) -> tuple[DeviceArray, Callable, float]:
     """The mentions' vectors, their callback, and the tagger's loss, whose gradient that callback
     adds. The tagger learns only from the docs that are `complete`.
     """
     ops, windows = encoder.ops, find_windows(batch, everywhere=True)
     states, backprop_states = encoder.get_ref("states").begin_update(windows)
-    vectors: Rows = ops.alloc2f(len(windows.order), encoder.get_dim("nO"))
+    vectors: DeviceArray = ops.alloc2f(len(windows.order), encoder.get_dim("nO"))
     vectors[windows.order], backprop_pool = pool(encoder, windows, states, windows.mentions, True)
 
     gold = _gold_tags(batch, complete)[windows.tokens]
@@ -48,13 +48,13 @@ def begin_joint_update(
     gradient = ops.asarray2f(-targets.astype(np.float32))
     tags, backprop_tags = encoder.get_ref("tagger").begin_update((states, windows.lengths))
 
-    def backprop(d_vectors: Rows) -> None:
+    def backprop(d_vectors: DeviceArray) -> None:
         backprop_states(backprop_pool(d_vectors[windows.order]) + backprop_tags(gradient))
 
     return vectors, backprop, float((tags * gradient).sum())
 
 
-def _gold_tags(batch: Mentions, complete: list[bool]) -> Ints:
+def _gold_tags(batch: MentionBatch, complete: list[bool]) -> Ints:
     outside, begin, inside, last, unit = range(len(TAGS))
     tags = np.repeat(np.where(complete, outside, UNKNOWN_TAG), np.diff(batch.doc_starts))
     # Entities cannot overlap, so of nested mentions the longest is the one to find.

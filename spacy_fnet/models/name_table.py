@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..taxonomy.arrays import Ints
+from ..layers.embedding import MEMORY_TYPES
+from ..taxonomy.arrays import Floats, Ints
 
 # An entry has this many types, likeliest first; each type's odds against the first, as a number
 # of halvings; and a level. Entry 0 is that of an unknown name.
@@ -27,6 +28,17 @@ class NameTable:
         self._keys = np.repeat(highs, bucket_sizes) | low_keys.view(np.uint16)
         self._entry_ids = entry_ids.view(np.uint16)
         self.entries = entries
+        types, halvings = entries[:, :ENTRY_TYPES], entries[:, ENTRY_TYPES:-1]
+        levels = entries[:, -1:].astype(np.int64)
+        self._features = np.concatenate([types, MEMORY_TYPES + levels], axis=1)
+        # Roots of the odds keep a second meaning audible, and a famous name speaks louder.
+        weights = np.where(halvings == ABSENT, 0, 0.5 ** (halvings / 2))
+        weights *= 0.5 + levels % PROMINENCES / PROMINENCES
+        self._weights = np.concatenate([weights, np.ones_like(levels)], axis=1, dtype=np.float32)
+
+    def features(self, entry_ids: Ints) -> tuple[Ints, Floats]:
+        """The inputs of an `EntryEmbedding`."""
+        return self._features.take(entry_ids, axis=0), self._weights.take(entry_ids, axis=0)
 
     def look_up(self, keys: Ints) -> Ints:
         """Each key's entry number."""
@@ -44,3 +56,10 @@ def pack_table(keys: Ints, entry_ids: Ints, entries: Ints) -> dict[str, Any]:
         "entry_ids": entry_ids[kept].astype(np.uint16).view(np.int16),
         "entries": entries.astype(np.uint8),
     }
+
+
+EMPTY_TABLE = pack_table(
+    np.zeros(1, dtype=np.uint32),
+    np.zeros(1, dtype=np.int64),
+    np.array([[0] * ENTRY_TYPES + [ABSENT] * ENTRY_TYPES + [UNKNOWN_LEVEL]]),
+)

@@ -10,10 +10,10 @@ from thinc.api import Model, to_numpy
 
 from ..errors import UserError
 from ..layers.paper import PaperEncoder
-from ..taxonomy.arrays import Ints, Rows
+from ..taxonomy.arrays import DeviceArray, Ints
 from .torch_layer import no_gradient, shim_of, torch_layer
-from .typer import Encoder, Typer, build_typer
-from .windows import Mentions, Windows, find_windows
+from .typer import Encoder, EncoderTraits, Typer, build_typer
+from .windows import MentionBatch, Windows, find_windows
 
 # Characters, and words where there are no vectors, are hashed into this many rows.
 CHARACTER_ROWS = 2053
@@ -41,10 +41,11 @@ def build_paper_typer(
         context_width=context_width,
     )
     encoder: Encoder = Model("paper", _forward, init=_init, layers=[network], dims={"nO": None})
-    return build_typer(encoder, joint_width=joint_width, learn_bias=False, dropout=dropout)
+    traits = EncoderTraits(finds_mentions=False, reads_vectors=True)
+    return build_typer(encoder, traits, joint_width=joint_width, learn_bias=False, dropout=dropout)
 
 
-def _init(model: Encoder, X: Mentions, Y: Any = None) -> None:
+def _init(model: Encoder, X: MentionBatch, Y: Any = None) -> None:
     vocab, shim = X.docs[0].vocab, shim_of(model.layers[0])
     shim.notes = {"first_vector": _first_vector(vocab), "vectors": vocab.vectors.name}
     width = len(shim.notes["first_vector"])
@@ -52,16 +53,16 @@ def _init(model: Encoder, X: Mentions, Y: Any = None) -> None:
     model.set_dim("nO", module.output_width)
 
 
-def _forward(model: Encoder, batch: Mentions, is_train: bool) -> tuple[Rows, Callable]:
+def _forward(model: Encoder, batch: MentionBatch, is_train: bool) -> tuple[DeviceArray, Callable]:
     windows = find_windows(batch)
     network = model.layers[0]
-    vectors: Rows = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
+    vectors: DeviceArray = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
     callbacks = []
     for chunk in windows.chunks(TOKEN_BUDGET, max_padding=1.0):
         vectors[chunk.order], backprop = network(network_inputs(model, chunk), is_train)
         callbacks.append((chunk.order, backprop))
 
-    def backprop_chunks(gradient: Rows) -> None:
+    def backprop_chunks(gradient: DeviceArray) -> None:
         for order, backprop in callbacks:
             backprop(gradient[order])
 

@@ -10,15 +10,16 @@ import numpy as np
 from spacy.strings import get_string_id
 from spacy.tokens import Span
 from thinc.api import Model
+from torch import nn
 
 from ..layers.pooling import MentionPooler
-from ..layers.tagger import MentionTagger
-from ..taxonomy.arrays import Ints, Rows
+from ..layers.tagger import LSTMTagger
+from ..taxonomy.arrays import DeviceArray, Ints
 from .torch_layer import no_gradient, shim_of, torch_layer
 from .typer import Encoder
-from .windows import Mentions, Windows, find_windows
+from .windows import MentionBatch, Windows, find_windows
 
-TokenStates = Model[Windows, Rows]
+TokenStates = Model[Windows, DeviceArray]
 
 # spaCy's NER takes these into a span, and most typed corpora do not. They are read as context.
 LEADING = ("the", "The", "THE", '"', "“", "'", "‘")
@@ -32,15 +33,27 @@ GPU_BUDGET = 32768
 
 
 def build_span_encoder(
-    states: TokenStates, *, hidden_width: int, dropout: float, rate: float = 1.0
+    states: TokenStates,
+    *,
+    hidden_width: int,
+    dropout: float,
+    rate: float = 1.0,
+    tagger_class: type[nn.Module] = LSTMTagger,
+    memory_width: int = 0,
 ) -> Encoder:
     """`states.attrs["budget"]` is the padded tokens that one call takes on a CPU, or `None` for a
-    layer that must get the whole batch at once.
+    layer that must get the whole batch at once. With a `memory_width`, its attribute `look_up`
+    gives the pooler each mention's entry in the name memory.
     """
     pooler = torch_layer(
-        "pooler", MentionPooler, rate=rate, hidden_width=hidden_width, dropout=dropout
+        "pooler",
+        MentionPooler,
+        rate=rate,
+        hidden_width=hidden_width,
+        dropout=dropout,
+        memory_width=memory_width,
     )
-    tagger = torch_layer("tagger", MentionTagger, rate=rate, width=TAGGER_WIDTH, dropout=dropout)
+    tagger = torch_layer("tagger", tagger_class, rate=rate, width=TAGGER_WIDTH, dropout=dropout)
     return Model(
         "span_encoder",
         _forward,
@@ -51,7 +64,7 @@ def build_span_encoder(
     )
 
 
-def chunk_states(model: Encoder, windows: Windows) -> Iterator[tuple[Windows, Rows]]:
+def chunk_states(model: Encoder, windows: Windows) -> Iterator[tuple[Windows, DeviceArray]]:
     """Token states for prediction, a bounded chunk at a time."""
     states = model.get_ref("states")
     budget = states.attrs["budget"]
@@ -62,15 +75,18 @@ def chunk_states(model: Encoder, windows: Windows) -> Iterator[tuple[Windows, Ro
 
 
 def pool(
-    model: Encoder, windows: Windows, states: Rows, mentions: Ints, is_train: bool = False
-) -> tuple[Rows, Callable]:
+    model: Encoder, windows: Windows, states: DeviceArray, mentions: Ints, is_train: bool = False
+) -> tuple[DeviceArray, Callable]:
     if not len(mentions):
         return model.ops.alloc2f(0, model.get_dim("nO")), lambda _: model.ops.alloc2f(*states.shape)
     mentions = mentions.copy()
     _, starts, ends = mentions.T
     starts += (windows.orths[starts, None] == _LEADING).any(axis=1) & (ends - starts > 1)
     ends -= (windows.orths[ends - 1, None] == _TRAILING).any(axis=1) & (ends - starts > 1)
-    return model.get_ref("pooler")((states, windows.lengths, mentions), is_train)
+    reader = model.get_ref("states")
+    look_up = reader.attrs.get("look_up")
+    entries = look_up(reader, windows, starts, ends) if look_up else ()
+    return model.get_ref("pooler")((states, windows.lengths, mentions, *entries), is_train)
 
 
 def name_of(span: Span) -> tuple[str, ...]:
@@ -81,16 +97,16 @@ def name_of(span: Span) -> tuple[str, ...]:
     return tuple(words[start:end])
 
 
-def _init(model: Encoder, X: Mentions, Y: Any = None) -> None:
+def _init(model: Encoder, X: MentionBatch, Y: Any = None) -> None:
     states = model.get_ref("states")
     states.initialize(X=find_windows(X, everywhere=True))
     pooler = shim_of(model.get_ref("pooler")).build(input_width=states.get_dim("nO"))
     model.set_dim("nO", pooler.output_width)
 
 
-def _forward(model: Encoder, batch: Mentions, is_train: bool) -> tuple[Rows, Callable]:
+def _forward(model: Encoder, batch: MentionBatch, is_train: bool) -> tuple[DeviceArray, Callable]:
     windows = find_windows(batch)
-    vectors: Rows = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
+    vectors: DeviceArray = model.ops.alloc2f(len(windows.order), model.get_dim("nO"))
     if not is_train:
         for chunk, states in chunk_states(model, windows):
             vectors[chunk.order] = pool(model, chunk, states, chunk.mentions)[0]

@@ -9,15 +9,16 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..errors import UserError
-from ..taxonomy.arrays import Rows
+from ..taxonomy.arrays import DeviceArray
 from .span_encoder import TokenStates, build_span_encoder
-from .typer import Typer, build_typer
+from .torch_layer import avoid_hang_after_fork
+from .typer import EncoderTraits, Typer, build_typer
 from .windows import Windows
 
 
 @registry.architectures("spacy_fnet.Tok2VecTyper.v1")
 def build_tok2vec_typer(
-    tok2vec: Model[list[Doc], list[Rows]], hidden_width: int = 256, dropout: float = 0.15
+    tok2vec: Model[list[Doc], list[DeviceArray]], hidden_width: int = 256, dropout: float = 0.15
 ) -> Typer:
     states: TokenStates = Model(
         "tok2vec_states",
@@ -28,7 +29,8 @@ def build_tok2vec_typer(
         dims={"nO": None},
     )
     encoder = build_span_encoder(states, hidden_width=hidden_width, dropout=dropout)
-    typer = build_typer(encoder, dropout=dropout)
+    traits = EncoderTraits(wraps_tok2vec=True, reads_vectors=True)
+    typer = build_typer(encoder, traits, dropout=dropout)
     typer.set_ref("tok2vec", tok2vec)
     return typer
 
@@ -39,7 +41,8 @@ def _init(model: TokenStates, X: Windows, Y: Any = None) -> None:
     model.set_dim("nO", tok2vec.predict(list(X.docs))[0].shape[1])
 
 
-def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Rows, Callable]:
+def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[DeviceArray, Callable]:
+    avoid_hang_after_fork()
     ops: Any = model.ops
     outputs, backprop_docs = model.layers[0](list(windows.docs), is_train)
     width = model.get_dim("nO")
@@ -49,7 +52,7 @@ def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Rows
     if not is_train:
         _require_states(windows, ops.to_numpy(states[windows.mentions[:, 1]].any(axis=1)))
 
-    def backprop(gradient: Rows) -> None:
+    def backprop(gradient: DeviceArray) -> None:
         totals = ops.alloc2f(*tokens.shape)
         if len(gradient):
             ops.scatter_add(totals, ops.asarray1i(windows.tokens), gradient)

@@ -1,9 +1,8 @@
 """A Thinc layer round a torch module whose sizes are known only once there is data."""
 
 import os
-from collections.abc import Callable
-from copy import deepcopy
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import safetensors.torch
@@ -11,11 +10,7 @@ import srsly
 import torch
 from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, torch2xp
 
-from .one_sentence import predict_small
-
-# A forked child that uses its parent's thread pool hangs, as under `n_process=2`.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
+_IMPORTING_PROCESS = os.getpid()
 
 
 class ModuleShim(PyTorchShim):
@@ -50,6 +45,7 @@ class ModuleShim(PyTorchShim):
         return self._model
 
     def restore(self, layout: dict[str, Any], weights: dict[str, torch.Tensor]) -> None:
+        avoid_hang_after_fork()
         self.notes = layout["notes"]
         # The weights drawn here are overwritten, so they must not move the user's random state.
         with torch.random.fork_rng(devices=[]):
@@ -71,8 +67,20 @@ class ModuleShim(PyTorchShim):
     def to_device(self, device_type: str, device_id: int) -> None:
         self._device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
         if self._model is not None:
-            # A new module, since NumPy views of the old one's weights would go stale.
-            self._model = deepcopy(self._model).to(self._device)
+            self._model.to(self._device)
+
+    @contextmanager
+    def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
+        """Swap in the optimizer's averages, which `finish_update` keyed."""
+        named = self._model.named_parameters() if self._model is not None else ()
+        swapped = [(name, own, own.data) for name, own in named if (self.id, name) in params]
+        for name, weights, _ in swapped:
+            weights.data = torch.as_tensor(params[self.id, name], device=weights.device)
+        try:
+            yield
+        finally:
+            for _, weights, current in swapped:
+                weights.data = current
 
     def to_bytes(self) -> bytes:
         if self._model is None:
@@ -115,11 +123,15 @@ def no_gradient(gradient: Any) -> None:
     """The callback of a layer that has nothing to learn."""
 
 
+def avoid_hang_after_fork() -> None:
+    """A forked child that uses its parent's thread pool hangs, as under `n_process=2`."""
+    if os.getpid() != _IMPORTING_PROCESS and torch.get_num_threads() > 1:
+        torch.set_num_threads(1)
+
+
 def _forward(model: Model, arrays: tuple[Any, ...], is_train: bool) -> tuple[Any, Callable]:
     shim = shim_of(model)
-    on_cpu = shim.device.type == "cpu"
-    if on_cpu and not is_train and (small := predict_small(shim.module, arrays)) is not None:
-        return small, no_gradient
+    avoid_hang_after_fork()
     inputs = [torch.as_tensor(array, device=shim.device) for array in arrays]
     if shim.module.training != is_train:
         shim.module.train(is_train)

@@ -1,28 +1,32 @@
 """The architecture with a transformer of its own, through spacy-transformers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
-import torch
 from spacy.attrs import SPACY
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 from spacy.vocab import Vocab
 from thinc.api import Model, get_current_ops, reduce_mean
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ..errors import import_extra
-from ..taxonomy.arrays import Rows
+from ..taxonomy.arrays import DeviceArray
 from .span_encoder import TokenStates, build_span_encoder
-from .typer import Typer, build_typer
-from .windows import Mentions, Windows, find_windows
-from .word_pieces import plain_text
+from .torch_layer import avoid_hang_after_fork
+from .typer import EncoderTraits, Typer, build_typer
+from .windows import MentionBatch, Windows, find_windows
+from .word_pieces import fetching, plain_text
 
 TOKEN_BUDGET = 1024
 # A piece has at least one byte, so this many always fit in 512 pieces.
 MAX_BYTES = 500
 # The new layers start from nothing, and a transformer's learning rate is too slow for them.
 NEW_LAYER_RATE = 20.0
+# Not cuDNN's, which plans anew for each batch shape and so halves the speed of training.
+ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 @registry.architectures("spacy_fnet.TransformerTyper.v1")
@@ -32,9 +36,6 @@ def build_transformer_typer(
     """`name` is a Hugging Face encoder or its folder. Mixed precision applies only on a GPU."""
     import_extra("spacy_transformers", "transformers")
     on_gpu = get_current_ops().device_type == "gpu"
-    if on_gpu:
-        # cuDNN plans its attention anew for each batch shape, which halves the speed of training.
-        torch.backends.cuda.enable_cudnn_sdp(False)
     transformer = registry.get("architectures", "spacy-transformers.Tok2VecTransformer.v3")(
         name=name,
         get_spans=_packed_spans,
@@ -50,18 +51,19 @@ def build_transformer_typer(
         _forward,
         init=_init,
         layers=[transformer],
-        attrs={"budget": TOKEN_BUDGET, "pretrained": True},
+        attrs={"budget": TOKEN_BUDGET, "source": name},
         dims={"nO": None},
     )
     encoder = build_span_encoder(states, hidden_width=0, dropout=dropout, rate=NEW_LAYER_RATE)
-    return build_typer(encoder, dropout=dropout, rate=NEW_LAYER_RATE)
+    traits = EncoderTraits(knows_language=True, requirements=("spacy-transformers>=2.0,<3",))
+    return build_typer(encoder, traits, dropout=dropout, rate=NEW_LAYER_RATE)
 
 
 def sentence_windows(docs: Iterable[Doc]) -> list[list[Span]]:
     """Spans for a shared transformer that cover every token and never exceed its length."""
     spans = []
     for doc in docs:
-        windows = find_windows(Mentions([doc], [[]]), everywhere=True)
+        windows = find_windows(MentionBatch([doc], [[]]), everywhere=True)
         closings = np.cumsum(windows.lengths)
         starts = np.sort(windows.tokens[closings - windows.lengths])
         # spacy-transformers loses its place unless whitespace between the windows is covered too.
@@ -72,13 +74,16 @@ def sentence_windows(docs: Iterable[Doc]) -> list[list[Span]]:
 
 
 def _init(model: TokenStates, X: Any = None, Y: Any = None) -> None:
-    model.layers[0].initialize()
+    with fetching(model.attrs["source"]):
+        model.layers[0].initialize()
     inner = next(node for node in model.walk() if node.name == "transformer")
     model.set_dim("nO", inner.get_dim("nO"))
 
 
-def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Rows, Callable]:
-    (states,), backprop = model.layers[0]([_pack(windows)], is_train)
+def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[DeviceArray, Callable]:
+    avoid_hang_after_fork()
+    with sdpa_kernel(ATTENTION) if model.ops.device_type == "gpu" else nullcontext():
+        (states,), backprop = model.layers[0]([_pack(windows)], is_train)
     return states, lambda gradient: backprop([gradient])
 
 

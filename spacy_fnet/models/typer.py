@@ -1,28 +1,55 @@
-"""What every architecture is: an encoder, then the label head."""
+"""What every architecture is: an encoder, a record of what it can do, and the label head."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..layers.head import LabelHead
-from ..taxonomy.arrays import Rows
-from .torch_layer import torch_layer
-from .windows import Mentions
+from ..taxonomy.arrays import DeviceArray
+from .torch_layer import no_gradient, torch_layer
+from .windows import MentionBatch
 
-Encoder = Model[Mentions, Rows]
-Typer = Model[Mentions, Rows]
+Encoder = Model[MentionBatch, DeviceArray]
+Typer = Model[MentionBatch, DeviceArray]
+
+
+@dataclass(frozen=True)
+class EncoderTraits:
+    """All that a component may know about an architecture."""
+
+    # It has the layers `states` and `tagger`, which `fine_entities` needs.
+    finds_mentions: bool = True
+    # It has a `tok2vec` layer. That may be a listener, which reads only its upstream's docs.
+    wraps_tok2vec: bool = False
+    reads_vectors: bool = False
+    # Even new weights know what words mean.
+    knows_language: bool = False
+    # The user has chosen no sizes or word pieces, so a pretrained model may bring its own.
+    takes_pretrained: bool = False
+    # The config of a model that these weights fit, without `dropout`, where it can be told.
+    architecture: dict[str, Any] | None = None
+    dropout: float | None = None
+    # What a package made of the pipeline must install.
+    requirements: tuple[str, ...] = ()
+
+
+def traits_of(model: Typer) -> EncoderTraits:
+    return model.attrs["traits"]
 
 
 def build_typer(
     encoder: Encoder,
+    traits: EncoderTraits,
     *,
     dropout: float,
     joint_width: int = 0,
     learn_bias: bool = True,
     rate: float = 1.0,
 ) -> Typer:
-    """The head is built by the component, which knows the types."""
+    """The head's weights are built once the types are known."""
     head = torch_layer(
         "head",
         LabelHead,
@@ -37,14 +64,22 @@ def build_typer(
         init=_init,
         layers=[encoder, head],
         refs={"encoder": encoder, "head": head},
+        attrs={"traits": traits},
     )
 
 
-def _init(model: Typer, X: Mentions, Y: Any = None) -> None:
+def _init(model: Typer, X: MentionBatch, Y: Any = None) -> None:
     model.get_ref("encoder").initialize(X=X)
 
 
-def _forward(model: Typer, batch: Mentions, is_train: bool) -> tuple[Rows, Callable]:
+def _forward(
+    model: Typer, batch: MentionBatch | Sequence[Doc], is_train: bool
+) -> tuple[DeviceArray, Callable]:
+    """A row of scores for each mention. Given docs, as by `spacy debug model`, for each entity."""
+    if not isinstance(batch, MentionBatch):
+        batch = MentionBatch.of_spans(batch, [doc.ents for doc in batch])
+    if not any(batch.offsets):
+        return model.ops.alloc2f(0, 0), no_gradient
     vectors, backprop_encoder = model.get_ref("encoder")(batch, is_train)
     scores, backprop_head = model.get_ref("head")((vectors,), is_train)
     return scores, lambda gradient: backprop_encoder(backprop_head(gradient))

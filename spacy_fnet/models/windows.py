@@ -5,7 +5,7 @@ with a margin on both sides. A mention belongs to the core in which it starts, a
 window if it has to, so nothing is ever cut off.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
@@ -13,23 +13,32 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.attrs import IS_SPACE, LENGTH, ORTH, SENT_START
 from spacy.strings import get_string_id
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
+from ..io.sentences import STOPS
 from ..taxonomy.arrays import Bools, Ints, ranges
 
 CORE = 96
 MARGIN = 16
+# Docs go through the model in runs of about this many tokens, whatever the batch size.
+RUN_TOKENS = 20_000
+WIDE_SPACE, LINE_BREAK = 1, 2
 FULL_STOP = np.uint64(get_string_id("."))
-OTHER_STOPS = np.array([get_string_id(mark) for mark in "!?。！？।؟"], dtype=np.uint64)
-# Before a full stop, a word this short may be an abbreviation.
+OTHER_STOPS = np.array([get_string_id(mark) for mark in STOPS - {"."}], dtype=np.uint64)
+# A word this short before a full stop may be an abbreviation. A window then goes on, which is
+# harmless, so no word need be read. Saved weights were trained on these cuts.
 ABBREVIATION = 3
 
 
-class Mentions(NamedTuple):
+class MentionBatch(NamedTuple):
     """Every encoder's input: docs, and the token offsets of each one's mentions."""
 
     docs: Sequence[Doc]
     offsets: Sequence[Sequence[tuple[int, int]]]
+
+    @classmethod
+    def of_spans(cls, docs: Sequence[Doc], spans: Sequence[Sequence[Span]]) -> "MentionBatch":
+        return cls(docs, [[(span.start, span.end) for span in own] for own in spans])
 
     @property
     def doc_starts(self) -> list[int]:
@@ -59,10 +68,12 @@ class Windows:
     docs: Sequence[Doc]
     tokens: Ints  # for each row: its place among the batch's tokens
     orths: Ints  # for each row: its text's hash
+    gaps: Ints  # for each row: whether a WIDE_SPACE or a LINE_BREAK was left out before it
     lengths: Ints
     cores: Ints  # for each window: its core's start and end, as rows
     mentions: Ints  # for each mention, by window: that window, and its start and end as rows
     order: Ints  # for each mention: its place in the batch
+    words: Any = None  # what the encoder has worked out about each row, kept for its pooler
 
     def chunks(self, budget: int, *, max_padding: float = 0.3) -> Iterator["Windows"]:
         """Runs of windows of similar length, each within `budget` tokens once padded."""
@@ -73,7 +84,7 @@ class Windows:
         while first < len(self.lengths):
             longest = self.lengths[first]
             run = self.lengths[first : first + max(1, budget // longest)]
-            # Padding is waste, but so is a call on very little.
+            # Windows of a similar length, but enough of them to be worth a call.
             similar = int((run > (1 - max_padding) * longest).sum())
             count = max(similar, min(len(run), budget // 8 // longest))
             rows = slice(row, row + run[:count].sum())
@@ -82,6 +93,7 @@ class Windows:
                 self.docs,
                 self.tokens[rows],
                 self.orths[rows],
+                self.gaps[rows],
                 run[:count],
                 self.cores[first : first + count] - row,
                 self.mentions[own] - np.array([first, row, row]),
@@ -90,8 +102,21 @@ class Windows:
             first, row = first + count, rows.stop
 
 
-def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
-    """The windows that hold a mention or, with `everywhere`, all of them."""
+def runs(docs: Sequence[Sized]) -> Iterator[slice]:
+    start = tokens = 0
+    for end, doc in enumerate(docs, start=1):
+        tokens += len(doc)
+        if tokens >= RUN_TOKENS or end == len(docs):
+            yield slice(start, end)
+            start, tokens = end, 0
+
+
+def find_windows(batch: MentionBatch, *, everywhere: bool = False) -> Windows:
+    """The windows that hold a mention or, with `everywhere`, all of them.
+
+    The whole batch is cut at once, with no loop over docs or sentences. Until the last step, a
+    position counts the batch's tokens without their whitespace.
+    """
     attributes = [ORTH, IS_SPACE, SENT_START, LENGTH]
     table: Any = np.concatenate([doc.to_array(attributes).reshape(-1, 4) for doc in batch.docs])
     bounds, keep = batch.bounds(), table[:, 1] == 0
@@ -99,6 +124,7 @@ def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
     if 0 < len(table) <= CORE and len(bounds) and keep.all() and not sentence_starts[1:].any():
         return _one_window(batch, table[:, 0], bounds)
 
+    # 1. Leave out the whitespace, and move the mentions' bounds to match.
     starts, ends = np.searchsorted(np.flatnonzero(keep), bounds.T)
     if (starts == ends).any():
         # A mention of nothing but whitespace still needs a token.
@@ -106,6 +132,7 @@ def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
         starts, ends = np.searchsorted(np.flatnonzero(keep), bounds.T)
     tokens = np.flatnonzero(keep)
 
+    # 2. Cut each sentence into the fewest equal cores, and add margins within the sentence.
     sentence_of = np.cumsum(sentence_starts)[tokens]
     _, openings, sizes = np.unique(sentence_of, return_index=True, return_counts=True)
     parts = -(-sizes // CORE)
@@ -115,9 +142,11 @@ def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
     lefts = np.maximum(cores[:, 0] - MARGIN, openings)
     rights = np.minimum(cores[:, 1] + MARGIN, openings + sizes)
 
+    # 3. Give each mention to the core in which it starts, whose window must reach its end.
     owners, final = np.searchsorted(cores[:, 0], [starts, ends - 1], side="right") - 1
     np.maximum.at(rights, owners, np.minimum(ends + MARGIN, (openings + sizes)[final]))
 
+    # 4. Lay the windows end to end, longest first. A window's shift turns positions into rows.
     wanted = np.arange(len(cores)) if everywhere else np.unique(owners)
     wanted = wanted[np.argsort((lefts - rights)[wanted], kind="stable")]
     lengths = (rights - lefts)[wanted]
@@ -129,20 +158,40 @@ def find_windows(batch: Mentions, *, everywhere: bool = False) -> Windows:
     mentions = np.stack([windows, starts + shifts[windows], ends + shifts[windows]], axis=1)
     tokens = tokens[ranges(lefts[wanted], lengths)]
     cores = cores[wanted] + shifts[:, None]
-    return Windows(batch.docs, tokens, table[tokens, 0], lengths, cores, mentions[order], order)
+    gaps = _gaps(batch, table)[tokens]
+    return Windows(
+        batch.docs, tokens, table[tokens, 0], gaps, lengths, cores, mentions[order], order
+    )
 
 
-def _one_window(batch: Mentions, orths: Ints, bounds: Ints) -> Windows:
+def _one_window(batch: MentionBatch, orths: Ints, bounds: Ints) -> Windows:
     """A lone sentence, which `nlp(text)` often gets, needs none of the cutting."""
     size, mentions = len(orths), np.zeros((len(bounds), 3), dtype=np.int64)
     mentions[:, 1:] = bounds
     lengths, cores = np.array([size]), np.array([[0, size]])
     return Windows(
-        batch.docs, np.arange(size), orths, lengths, cores, mentions, np.arange(len(bounds))
+        batch.docs,
+        np.arange(size),
+        orths,
+        np.zeros(size, dtype=np.int64),
+        lengths,
+        cores,
+        mentions,
+        np.arange(len(bounds)),
     )
 
 
-def _sentence_starts(batch: Mentions, table: Ints) -> Bools:
+def _gaps(batch: MentionBatch, table: Ints) -> Ints:
+    gaps, spaces = np.zeros(len(table) + 1, dtype=np.int64), np.flatnonzero(table[:, 1])
+    texts = map(batch.docs[0].vocab.strings.__getitem__, table[spaces, 0].tolist())
+    # Some people type two spaces after a full stop, and some files have them at random.
+    gaps[spaces + 1] = [
+        LINE_BREAK if "\n" in text else WIDE_SPACE * (text != " ") for text in texts
+    ]
+    return gaps
+
+
+def _sentence_starts(batch: MentionBatch, table: Ints) -> Bools:
     """The docs' own marks and, where there are none, a guess from punctuation and blank lines."""
     orths, is_space, marks, lengths = table.T
     starts = marks == 1

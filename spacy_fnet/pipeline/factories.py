@@ -5,13 +5,18 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
-from .extensions import NAMES, register_extensions
+from .. import pretrained as shipped
+from .extensions import DEFAULT_STEM, TypeExtensions
 
-register_extensions()
+# So that stored docs can be read with no component loaded.
+TypeExtensions().register()
 
 SHARED_SETTINGS = {
-    "model": {"@architectures": "spacy_fnet.FastTyper.v1"},
-    "loss": {"@losses": "spacy_fnet.PartialHinge.v1"},
+    "model": {"@architectures": "spacy_fnet.FastTyper.v2"},
+    "pretrained": shipped.DEFAULT,
+    "loss": None,
+    "scheme": None,
+    "extension": DEFAULT_STEM,
     "skip_labels": ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"],
     "min_confidence": 0.0,
     "multi_path": False,
@@ -27,9 +32,10 @@ ENTITY_SCORES = {
     "fine_mentions_f": 0.0,
     **{f"fine_{unit}_{measure}": None for unit in ("ents", "mentions") for measure in "pr"},
 }
-ASSIGNED = [f"span._.{name}" for name in NAMES]
+ASSIGNED = [f"span._.{name}" for name in TypeExtensions().names]
 
 
+# spaCy checks a config against its factory's signature, so each must list the settings.
 @Language.factory(
     "fine_types",
     default_config={**SHARED_SETTINGS, "spans_key": None, "freeze_encoder": False},
@@ -40,7 +46,10 @@ def make_fine_types(
     nlp: Language,
     name: str,
     model: Model,
+    pretrained: str,
     loss: Any,
+    scheme: Any,
+    extension: str,
     skip_labels: list[str],
     min_confidence: float,
     multi_path: bool,
@@ -50,12 +59,7 @@ def make_fine_types(
     spans_key: str | None,
     freeze_encoder: bool,
 ) -> Any:
-    from ..taxonomy.decoding import Decoder
-    from .fine_types import FineTypes
-
-    decoder = Decoder(threshold, multi_path, min_confidence)
-    common = (nlp.vocab, model, name, loss, decoder, skip_labels, use_document, output_spans_key)
-    return FineTypes(*common, spans_key=spans_key, freeze_encoder=freeze_encoder)
+    return _make(**locals())
 
 
 @Language.factory(
@@ -68,7 +72,10 @@ def make_fine_entities(
     nlp: Language,
     name: str,
     model: Model,
+    pretrained: str,
     loss: Any,
+    scheme: Any,
+    extension: str,
     skip_labels: list[str],
     min_confidence: float,
     multi_path: bool,
@@ -76,10 +83,13 @@ def make_fine_entities(
     use_document: bool,
     output_spans_key: str | None,
 ) -> Any:
-    from ..taxonomy.decoding import Decoder
-    from .fine_entities import FineEntities
+    return _make(**locals(), finds_mentions=True)
 
-    decoder = Decoder(threshold, multi_path, min_confidence)
-    return FineEntities(
-        nlp.vocab, model, name, loss, decoder, skip_labels, use_document, output_spans_key
-    )
+
+def _make(nlp: Language, name: str, model: Model, **settings: Any) -> Any:
+    from .component import FineTypes
+    from .hosting import declare_needs
+    from .settings import TyperSettings
+
+    declare_needs(nlp, model)
+    return FineTypes(nlp.vocab, model, name, TyperSettings(**settings))

@@ -1,7 +1,8 @@
-"""Loading a pipeline that the user has named."""
+"""Loading a pipeline that the user has named, and asking what it can do."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -9,20 +10,20 @@ from spacy.language import Language
 from .. import load
 from ..errors import UserError
 
-if TYPE_CHECKING:
-    from .fine_types import FineTypes
+BUNDLED = "bundled"
+TYPER_FACTORIES = ("fine_types", "fine_entities")
 
 
 def load_pipeline(name: str | Path | None) -> Language:
-    """A folder or an installed package or, for `None`, the bundled pipeline."""
-    if name is None:
+    """A folder, an installed package or, for `BUNDLED` or None, `spacy_fnet.load()`."""
+    if name is None or (str(name) == BUNDLED and not Path(name, "config.cfg").exists()):
         return load()
     if not (
         Path(name).exists() or spacy.util.is_package(str(name)) or str(name).startswith("blank:")
     ):
         raise UserError(
-            f"There is no pipeline {str(name)!r}. Name a folder such as training/model-best, or "
-            f"install a package: python -m spacy download {name}"
+            f"There is no pipeline {str(name)!r}. Name `{BUNDLED}` or a folder such as "
+            f"training/model-best, or install a package: python -m spacy download {name}"
         )
     try:
         return spacy.load(name)
@@ -36,12 +37,27 @@ def load_pipeline(name: str | Path | None) -> Language:
         ) from error
 
 
-def find_typer(nlp: Language) -> "FineTypes":
-    from .fine_types import FineTypes
+def typers(nlp: Language) -> list[Any]:
+    return [
+        pipe for name, pipe in nlp.pipeline if nlp.get_pipe_meta(name).factory in TYPER_FACTORIES
+    ]
 
-    for _, component in nlp.pipeline:
-        if isinstance(component, FineTypes):
-            return component
-    raise UserError(
-        f"This pipeline has no fine_types component, only {nlp.pipe_names}. Name one that has."
+
+def find_typer(nlp: Language) -> Any:
+    """The pipeline's first `FineTypes`."""
+    if not (found := typers(nlp)):
+        raise UserError(
+            f"This pipeline has no fine_types component, only {nlp.pipe_names}. Name one that has."
+        )
+    return found[0]
+
+
+def finds_mentions(nlp: Language, names: Iterable[str] | None = None) -> bool:
+    """Whether any of the components may. One that doesn't declare what it sets counts."""
+    metas = map(nlp.get_pipe_meta, nlp.pipe_names if names is None else names)
+    return any(
+        not meta.assigns
+        or meta.factory == "induced_types"
+        or not {"doc.ents", "doc.spans"}.isdisjoint(meta.assigns)
+        for meta in metas
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..pipeline.fine_types import GoldResult
+from ..pipeline.scoring import GoldResult
 from ..taxonomy.decoding import most_specific
 from ..taxonomy.metrics import overlap_counts, summarize
 from ..taxonomy.paths import deepest

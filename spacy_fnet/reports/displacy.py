@@ -11,7 +11,7 @@ from markupsafe import Markup
 from spacy.displacy.render import EntityRenderer
 from spacy.tokens import Doc, Span
 
-from ..pipeline.extensions import register_extensions
+from ..pipeline.extensions import TypeExtensions
 from ..taxonomy.paths import lineage
 from .overlaps import Underline, render_overlaps
 from .page import render_page
@@ -54,7 +54,7 @@ def render(
 
     `page` gives a whole page. `colors` maps types to CSS colours, which their subtypes inherit.
     """
-    register_extensions()  # Docs read from disk may be all that the program has of spaCy.
+    TypeExtensions().register()  # Docs read from disk may be all that the program has of spaCy.
     figures = []
     for item in [docs] if isinstance(docs, Doc | Span | str) else docs:
         if not isinstance(item, Doc | Span):

@@ -10,10 +10,11 @@ from spacy.tokens import Span
 from spacy.training import Example
 
 from ..errors import UserError
-from ..pipeline.fine_types import GoldResult
+from ..pipeline.held_out import run_pipeline
 from ..pipeline.loading import find_typer
-from ..taxonomy.metrics import score_types
-from ..taxonomy.paths import deepest, lineage
+from ..pipeline.scoring import GoldResult
+from ..taxonomy.metrics import type_metrics
+from ..taxonomy.paths import deepest, lineage, with_ancestors
 from . import analysis
 from .coverage import CoverageChart, coverage_curve
 from .page import render_page
@@ -35,9 +36,7 @@ class Evaluation(NamedTuple):
 def evaluate_pipeline(
     nlp: Language, examples: Iterable[Example], training_names: Collection[str] | None = None
 ) -> Evaluation:
-    typer, examples = find_typer(nlp), list(examples)
-    for example, doc in zip(examples, nlp.pipe(each.predicted for each in examples), strict=True):
-        example.predicted = doc
+    typer, examples = find_typer(nlp), run_pipeline(nlp, examples)
     results = typer.predict_gold(examples)
     if not results:
         raise UserError("The corpus has no typed mention to score.")
@@ -46,8 +45,8 @@ def evaluate_pipeline(
         with warnings.catch_warnings(action="ignore"):  # Of unknown types, which are listed below.
             metrics = typer.score(examples)
     else:
-        metrics = score_types(gold, [frozenset(result.predicted) for result in results])
-    known = frozenset(typer.labels)
+        metrics = type_metrics(gold, [frozenset(result.predicted) for result in results])
+    known = with_ancestors(typer.labels)
     metrics["mentions"] = len(results)
     metrics["intervals"] = analysis.bootstrap_intervals(results)
     unknown = Counter(path for paths in gold for path in sorted(paths - known))

@@ -9,7 +9,7 @@ Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Bools = NDArray[np.bool_]
 # NumPy or CuPy floats. Thinc's own types cannot be indexed by a NumPy array.
-Rows = Any
+DeviceArray = Any
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

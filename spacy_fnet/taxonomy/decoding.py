@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import UserError
 from .arrays import Bools, Floats
 from .tree import TypeTree
 
@@ -13,7 +12,7 @@ RUNNER_UP_SHARE = 0.5
 
 
 @dataclass
-class Decoder:
+class DecodingRules:
     """`threshold` is the paper's rule: descend while the best child scores above it.
 
     Without it, a path stops above a leaf only where the training data's gold does.
@@ -22,12 +21,6 @@ class Decoder:
     threshold: float | None = None
     multi_path: bool = False
     min_confidence: float = 0.0
-
-    def __post_init__(self) -> None:
-        if not 0.0 <= self.min_confidence <= 1.0:
-            raise UserError(
-                f"min_confidence is {self.min_confidence}. Give a probability, from 0 to 1."
-            )
 
     def choose(
         self, tree: TypeTree, scores: Floats, probabilities: Floats, *, independent: bool

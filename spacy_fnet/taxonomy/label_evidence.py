@@ -10,19 +10,19 @@ import numpy as np
 from .arrays import Bools, Floats
 from .tree import TypeTree
 
-Evidence = dict[str, dict[str, float]]
+LabelEvidence = dict[str, dict[str, float]]
 
 # CoNLL's LOC is OntoNotes' GPE, LOC and FAC together, and a label does not say which scheme it is
 # from. So LOC is always read the wide way, and leaves the choice among places to the model.
 WIDER_LABELS = {"PER": ("PERSON",), "LOC": ("GPE", "LOC", "FAC")}
 # The number of mentions at which a type's own counts weigh as much as its parent's.
 SMOOTHING = 20.0
-# The model has read the same words as the NER, so the label is only partly news to it.
+# Below 1, because the model has read the same words as the NER and the two are not independent.
 TOP_WEIGHT = 0.7
 DEEPER_WEIGHT = 0.3
 
 
-def fit_evidence(tree: TypeTree, labels: Sequence[str], gold: Bools) -> Evidence:
+def fit_evidence(tree: TypeTree, labels: Sequence[str], gold: Bools) -> LabelEvidence:
     """`labels` holds an NER's label for each row of `gold`."""
     evidence = {}
     for label in sorted({*labels, *WIDER_LABELS}):
@@ -47,6 +47,9 @@ class EvidenceTable:
         self._table = np.array(
             [[ratios.get(path, 0.0) for path in tree.labels] for ratios in ({}, *evidence.values())]
         )
+
+    def knows(self, labels: Sequence[str]) -> Bools:
+        return np.array([label in self._row for label in labels], dtype=bool)
 
     def lookup(self, labels: Sequence[str]) -> Floats:
         """One row for each label. An unknown or empty label says nothing."""

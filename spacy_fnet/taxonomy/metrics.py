@@ -31,7 +31,7 @@ def summarize(counts: Ints) -> dict[str, float]:
     }
 
 
-def score_types(
+def type_metrics(
     gold: Sequence[frozenset[str]], predicted: Sequence[frozenset[str]]
 ) -> dict[str, Any]:
     support = Counter(path for paths in gold for path in paths)

@@ -1,24 +1,62 @@
-"""The type tree, as arrays whose columns are types."""
+"""The type tree, as arrays whose columns are types, and how often the training data has each."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from .arrays import Bools, Floats
-from .counts import TypeCounts
-from .paths import lineage, with_ancestors
+from .paths import deepest, lineage, with_ancestors
 
 # A rarer stop than this is a slip in the labels, and allowing it would cost accuracy.
 MIN_STOP_SHARE = 0.01
 
 
+@dataclass
+class TypeCounts:
+    """Mentions by their deepest types. `partial` counts those in partly marked text again."""
+
+    mentions: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    partial: Counter[tuple[str, ...]] = field(default_factory=Counter)
+
+    def add(self, labels: Iterable[str], *, partial: bool = False) -> int:
+        """Count a mention, and return how many now have its types."""
+        ends = tuple(deepest(labels))
+        self.mentions[ends] += 1
+        if partial:
+            self.partial[ends] += 1
+        return self.mentions[ends]
+
+    @property
+    def types(self) -> frozenset[str]:
+        return with_ancestors(path for ends in self.mentions for path in ends)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [
+            {"types": list(ends), "mentions": count, "partial": self.partial[ends]}
+            for ends, count in sorted(self.mentions.items())
+        ]
+
+    @classmethod
+    def from_json(cls, rows: Iterable[dict[str, Any]]) -> "TypeCounts":
+        counts = cls()
+        for row in rows:
+            counts.mentions[tuple(row["types"])] = row["mentions"]
+            counts.partial[tuple(row["types"])] = row["partial"]
+        return counts
+
+
 class TypeTree:
     """Types in breadth-first order, so that each level and each family of siblings is a slice.
 
-    `counts` says where the training data's gold stops above a leaf.
+    A path may end at a leaf, at any of `stops`, and where the gold types in `counts` often do.
     """
 
-    def __init__(self, labels: Iterable[str], counts: TypeCounts | None = None) -> None:
+    def __init__(
+        self, labels: Iterable[str], counts: TypeCounts | None = None, stops: Iterable[str] = ()
+    ) -> None:
         self.counts = counts or TypeCounts()
         paths = with_ancestors(labels) | self.counts.types
         self.labels = tuple(sorted(paths, key=lambda path: (path.count("/"), path.split("/"))))
@@ -36,6 +74,7 @@ class TypeTree:
         ends = self.frequencies(self.counts.mentions)
         passing = self.sum_descendants(ends[None])[0]
         self.can_stop = self.is_leaf | ((ends > 0) & (ends >= MIN_STOP_SHARE * passing))
+        self.can_stop |= self.mask([stops])[0]
         # Stopping competes with the children at a fixed score of 0. The root never stops.
         self.family_can_stop = self.can_stop[self.family_parent] & (self.family_parent >= 0)
 

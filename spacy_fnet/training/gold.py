@@ -11,7 +11,7 @@ from spacy.training import Example
 from ..annotations import GOLD_KEY, gold_mentions, is_partial, teacher_labels
 from ..errors import UserError
 from ..layers.losses import Targets
-from ..models.windows import Mentions
+from ..models.windows import MentionBatch
 from ..taxonomy.paths import deepest
 from ..taxonomy.tree import TypeTree
 
@@ -24,14 +24,16 @@ NO_GOLD = (
 @dataclass
 class Gold:
     examples: Sequence[Example]
-    mentions: Mentions
+    mentions: MentionBatch
     types: list[dict[tuple[int, int], list[str]]]  # for each example, by the reference's offsets
 
     @classmethod
     def read(cls, examples: Sequence[Example]) -> "Gold":
         types = [gold_mentions(example.reference) for example in examples]
         offsets = [_align(example, own) for example, own in zip(examples, types, strict=True)]
-        return cls(examples, Mentions([example.predicted for example in examples], offsets), types)
+        return cls(
+            examples, MentionBatch([example.predicted for example in examples], offsets), types
+        )
 
     @property
     def labels(self) -> list[list[str]]:

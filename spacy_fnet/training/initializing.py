@@ -1,144 +1,120 @@
-"""Giving a component its types and its starting weights."""
+"""The state that training starts from: its types, and its first weights."""
 
-from collections.abc import Callable, Iterable
-from itertools import islice
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
-from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import logger
+from spacy.vocab import Vocab
 
-from ..annotations import GOLD_KEY, gold_mentions, is_partial
-from ..corpus.hierarchy import read_hierarchy
+from ..annotations import GOLD_KEY, gold_mentions, is_partial, teacher_labels
 from ..errors import UserError
-from ..io.shards import read_docs
-from ..models.bundle import shape_settings
-from ..models.label_start import rebuild_head
-from ..models.torch_layer import torch_layers
-from ..models.typer import Typer
-from ..models.windows import Mentions
-from ..pipeline.loading import find_typer, load_pipeline
-from ..taxonomy.counts import TypeCounts
-from ..taxonomy.interpreter import Interpreter
-from ..taxonomy.tree import TypeTree
+from ..layers.losses import Loss
+from ..models.torch_layer import shim_of
+from ..models.typer import Typer, traits_of
+from ..models.windows import MentionBatch
+from ..taxonomy.entries import TypeEntry
+from ..taxonomy.score_decoder import ScoreDecoder
+from ..taxonomy.tree import TypeCounts, TypeTree
+from .descriptions import fit_types, word_examples
 from .gold import NO_GOLD
-from .type_words import is_described, start_labels, word_examples
-
-if TYPE_CHECKING:
-    from ..pipeline.trainable import TrainableTyper
+from .label_embeddings import rebuild_head
+from .state import TyperState
+from .updating import default_loss
 
 # Label embeddings start from at most this many mentions of each set of types.
 SAMPLES_PER_TYPE = 16
 MAX_SAMPLES = 2000
-# A type with fewer mentions than this goes on learning from its words during training.
+# A type with fewer mentions than this also trains on its description and example names.
 FEW_MENTIONS = 16
 
 
-def initialize_typer(
-    pipe: "TrainableTyper",
-    get_examples: Callable[[], Iterable[Example]],
-    nlp: Language | None,
-    labels: dict[str, Any] | list[str] | None,
-    corpus: str | Path | None,
-    hierarchy: str | Path | None,
-    start_from: str | Path | None,
-) -> None:
-    if corpus and not isinstance(labels, dict):
-        counts, samples = _survey(read_docs(Path(corpus), pipe.vocab))
-    else:
-        counts, samples = _survey(example.reference for example in get_examples())
-    if isinstance(labels, dict):
-        counts, labels = TypeCounts.from_json(labels["counts"]), labels["types"]
-    entries = [*pipe.pending.values(), *(read_hierarchy(hierarchy) if hierarchy else ())]
-    paths = [*(labels or ()), *(entry.path for entry in entries), *counts.types]
-    pipe.pending, pipe.reminders = {}, []
+@dataclass
+class TypeSources:
+    """What is known of the types to learn."""
 
-    previous = _start_encoder(pipe, get_examples, nlp, start_from)
-    layers = torch_layers(pipe.model)
-    if pipe.finds_mentions and (previous is None or layers["tagger"].module is None):
-        layers["tagger"].build(
-            input_width=pipe.model.get_ref("encoder").get_ref("states").get_dim("nO")
-        )
-    elif "tagger" in layers and not pipe.finds_mentions:
-        # It would go stale as the encoder trains without it.
-        layers["tagger"].from_bytes(b"")
-    if not paths:
-        if previous is None:
+    counts: TypeCounts = field(default_factory=TypeCounts)
+    entries: list[TypeEntry] = field(default_factory=list)
+    # Enough of the training docs to show each type.
+    samples: list[Doc] = field(default_factory=list)
+    has_soft_labels: bool = False
+
+    def count(self, docs: Iterable[Doc]) -> None:
+        for doc in docs:
+            partial = is_partial(doc)
+            seen = [self.counts.add(own, partial=partial) for own in gold_mentions(doc).values()]
+            if seen and min(seen) <= SAMPLES_PER_TYPE and len(self.samples) < MAX_SAMPLES:
+                self.samples.append(doc)
+                self.has_soft_labels |= bool(teacher_labels(doc))
+
+    @property
+    def paths(self) -> list[str]:
+        return [*(entry.path for entry in self.entries), *self.counts.types]
+
+
+def initial_state(
+    start: TyperState | Typer,
+    sources: TypeSources,
+    vocab: Vocab,
+    loss: Loss | None,
+    *,
+    finds_mentions: bool,
+) -> TyperState:
+    """`start` is a state whose weights are kept, or a model that gets new ones."""
+    previous = start if isinstance(start, TyperState) else None
+    model = start.model if isinstance(start, TyperState) else start
+    if previous is None:
+        if not sources.paths:
             raise UserError(f"{NO_GOLD} Or name a hierarchy file.")
-        return
+        docs = sources.samples[:10] or [Doc(vocab, words=["x"])]
+        model.initialize(X=MentionBatch(docs, [[] for _ in docs]))
+    _start_tagger(model, wanted=finds_mentions, keep=previous is not None)
+    if previous is not None and not sources.paths:
+        return previous
 
-    tree = TypeTree(paths, counts)
-    columns = rebuild_head(pipe.model, tree, previous)
-    pipe.interpreter = Interpreter(tree, pipe.loss.scale, pipe.loss.independent)
-    kept = [entry for entry in pipe.entries.values() if previous and entry.path in tree.index]
-    described = filter(is_described, entries)
-    pipe.entries = {entry.path: entry for entry in [*kept, *described]}
+    tree = TypeTree(sources.paths, sources.counts)
+    columns = rebuild_head(model, tree, previous.tree if previous else None)
+    loss = loss or default_loss(previous, has_soft_labels=sources.has_soft_labels)
+    entries = [*(previous.entries.values() if previous else ()), *sources.entries]
+    state = TyperState(
+        model,
+        ScoreDecoder(tree, loss.scale, loss.independent),
+        {own.path: own for own in entries if own.is_described and own.path in tree.index},
+        previous.architecture if previous else None,
+    )
+    if previous is not None:
+        _report_dropped(previous.tree.labels, tree)
+
+    traits = traits_of(model)
+    rare = tree.sum_descendants(tree.frequencies(tree.counts.mentions)[None])[0] < FEW_MENTIONS
     # Words mean nothing to a new encoder, and a listener reads only its upstream's docs.
-    pretrained = previous is not None or any(n.attrs.get("pretrained") for n in pipe.model.walk())
-    rare = tree.sum_descendants(tree.frequencies(counts.mentions)[None])[0] < FEW_MENTIONS
-    if pretrained and not pipe.model.has_ref("tok2vec") and (previous or rare.mean() > 0.5):
-        made_up = word_examples(pipe.vocab, tree, pipe.entries.values())
-        real = [Example(doc, doc) for doc in samples]
-        start_labels(pipe.model, pipe.interpreter, columns, made_up + real)
-        pipe.reminders = [
-            example
-            for example in made_up
-            if rare[tree.index[example.reference.spans[GOLD_KEY][0].label_]]
-        ]
+    if traits.wraps_tok2vec or not (previous or (traits.knows_language and rare.mean() > 0.5)):
+        return state
+    made_up = word_examples(vocab, tree, state.entries.values())
+    fit_types(state, columns, made_up + [Example(doc, doc) for doc in sources.samples])
+    rehearsed = [
+        own for own in made_up if rare[tree.index[own.reference.spans[GOLD_KEY][0].label_]]
+    ]
+    return replace(state, rehearsal_examples=rehearsed)
 
 
-def _survey(docs: Iterable[Doc]) -> tuple[TypeCounts, list[Doc]]:
-    """The counts of the docs' types, and enough of the docs to show each."""
-    counts = TypeCounts()
-    samples: list[Doc] = []
-    for doc in docs:
-        partial = is_partial(doc)
-        seen = [counts.add(labels, partial=partial) for labels in gold_mentions(doc).values()]
-        if seen and min(seen) <= SAMPLES_PER_TYPE and len(samples) < MAX_SAMPLES:
-            samples.append(doc)
-    return counts, samples
+def _start_tagger(model: Typer, *, wanted: bool, keep: bool) -> None:
+    if not traits_of(model).finds_mentions:
+        return
+    encoder = model.get_ref("encoder")
+    tagger = shim_of(encoder.get_ref("tagger"))
+    if not wanted:
+        # It would go stale as the encoder trains without it.
+        tagger.from_bytes(b"")
+    elif tagger.module is None or not keep:
+        tagger.build(input_width=encoder.get_ref("states").get_dim("nO"))
 
 
-def _start_encoder(
-    pipe: "TrainableTyper",
-    get_examples: Callable[[], Iterable[Example]],
-    nlp: Language | None,
-    start_from: str | Path | None,
-) -> TypeTree | None:
-    """Return the types of the model that it starts from, if any."""
-    if start_from and start_from != "auto":
-        _transfer(pipe, nlp, load_pipeline(start_from))
-    elif start_from and not pipe.has_weights and pipe.takes_bundle:
-        pipe.use_bundle()
-    elif not (start_from and pipe.has_weights):
-        docs = [example.predicted for example in islice(get_examples(), 10) if len(example)]
-        docs = docs or [Doc(pipe.vocab, words=["x"])]
-        pipe.model.initialize(X=Mentions(docs, [[] for _ in docs]))
-        return None
-    return pipe.interpreter.tree
-
-
-def _transfer(pipe: "TrainableTyper", nlp: Language | None, source_nlp: Language) -> None:
-    """Take the source's weights and, if it differs from the configured one, its architecture."""
-    source = find_typer(source_nlp)
-    source.require_weights()
-    for name, component in source_nlp.pipeline:
-        if source.name in getattr(component, "listening_components", ()):
-            source_nlp.replace_listeners(name, source.name, ["model.tok2vec"])
-    if _shape(source.model) == _shape(pipe.model) and not source.model.has_ref("tok2vec"):
-        pipe.model.from_bytes(source.model.to_bytes())
-    elif nlp is None:
-        raise UserError("start_from has another architecture. Call nlp.initialize() to take it.")
-    else:
-        pipe.model = source.model
-        config = source_nlp.config.interpolate()["components"][source.name]
-        nlp.get_pipe_config(pipe.name)["model"] = config["model"]
-    may_read_vectors = "paper_lstms" in torch_layers(pipe.model) or pipe.model.has_ref("tok2vec")
-    if may_read_vectors and not pipe.vocab.vectors.size:
-        pipe.vocab.vectors = source_nlp.vocab.vectors
-    pipe.interpreter, pipe.entries = source.interpreter, source.entries
-
-
-def _shape(model: Typer) -> dict[str, Any]:
-    return {name: shape_settings(shim) for name, shim in torch_layers(model).items()}
+def _report_dropped(previous: Sequence[str], tree: TypeTree) -> None:
+    if dropped := [path for path in previous if path not in tree.index]:
+        logger.warning(
+            f"The new model has {len(tree)} types. It drops {len(dropped)} of the "
+            f"{len(previous)} that it starts from, such as {dropped[-1]}, since neither the data "
+            "nor the hierarchy has them."
+        )

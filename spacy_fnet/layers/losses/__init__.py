@@ -22,6 +22,7 @@ class Targets:
 class Loss(Protocol):
     # Whether a score above 0 means that the type applies, whatever its siblings score.
     independent: ClassVar[bool]
+    reads_soft_labels: ClassVar[bool]
     # The logits that one unit of score is worth.
     scale: ClassVar[float]
 

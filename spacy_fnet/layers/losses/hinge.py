@@ -17,6 +17,7 @@ class PartialHinge:
 
     all_clean: bool = False
     independent: ClassVar[bool] = True
+    reads_soft_labels: ClassVar[bool] = False
     scale: ClassVar[float] = 2.0
 
     def __call__(self, scores: Tensor, targets: Targets) -> Tensor:

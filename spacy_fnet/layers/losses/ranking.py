@@ -26,6 +26,7 @@ class Ranking:
 
     margin: Margin = "cooccurrence"
     independent: ClassVar[bool] = False
+    reads_soft_labels: ClassVar[bool] = False
     scale: ClassVar[float] = 2.0
 
     def __call__(self, scores: Tensor, targets: Targets) -> Tensor:

@@ -29,6 +29,7 @@ class TreeSoftmax:
 
     balance: float = 0.0
     independent: ClassVar[bool] = False
+    reads_soft_labels: ClassVar[bool] = True
     scale: ClassVar[float] = 1.0
 
     def __call__(self, scores: Tensor, targets: Targets) -> Tensor:

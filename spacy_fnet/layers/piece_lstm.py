@@ -1,14 +1,10 @@
-"""The fast encoder's network: a BiLSTM over word pieces."""
+"""A BiLSTM over word pieces."""
 
 import torch
 from torch import Tensor, nn
 
+from .embedding import vary_case
 from .recurrent import BiLSTM
-
-UNCASED, LOWER, TITLE, UPPER = range(4)
-# Shares of training sentences shown as chat and as headlines are written.
-LOWER_SHARE = 0.1
-UPPER_SHARE = 0.04
 
 
 class PieceLSTM(nn.Module):
@@ -34,7 +30,7 @@ class PieceLSTM(nn.Module):
         """`token_starts` and the sentences' `lengths` count pieces."""
         embedded = nn.functional.embedding(pieces, self.table)
         if self.training:
-            cases = _vary_case(cases, lengths)
+            cases = vary_case(cases, lengths)
             # Hiding whole pieces makes the model read the context, as it must for a new name.
             embedded = embedded * (torch.rand_like(embedded[:, :1]) >= self.dropout.p / 3)
         states = embedded = self.dropout(embedded + nn.functional.embedding(cases, self.cases))
@@ -43,20 +39,3 @@ class PieceLSTM(nn.Module):
             states = states + output if layer else output
         rows = torch.arange(len(pieces), device=pieces.device)
         return nn.functional.embedding_bag(rows, torch.cat([embedded, states], 1), token_starts)
-
-
-def _vary_case(cases: Tensor, lengths: Tensor) -> Tensor:
-    draw = torch.rand(len(lengths), device=cases.device)
-    draw = draw.repeat_interleave(lengths, output_size=len(cases))
-    varied = torch.where(
-        draw < LOWER_SHARE, LOWER, torch.where(draw > 1 - UPPER_SHARE, UPPER, cases)
-    )
-    return torch.where(cases == UNCASED, cases, varied)
-
-
-def reduce_table(table: Tensor, width: int) -> Tensor:
-    """A pretrained embedding table on its first principal components, in rows of equal length."""
-    centred = table.float() - table.float().mean(dim=0)
-    _, directions = torch.linalg.eigh(centred.T @ centred)
-    reduced = centred @ directions.flip(1)[:, :width]
-    return nn.functional.normalize(reduced, dim=1) * 0.4 * width**0.5

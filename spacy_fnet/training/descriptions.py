@@ -1,7 +1,7 @@
 """Learning types from words: their names, descriptions and example names."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import spacy
 from spacy.tokens import Doc
@@ -9,19 +9,29 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..annotations import GOLD_KEY, PARTIAL
-from ..corpus.hierarchy import TypeEntry
-from ..models.label_start import fit_rows
 from ..models.torch_layer import shim_of
-from ..models.typer import Typer
-from ..taxonomy.interpreter import Interpreter
+from ..models.typer import traits_of
+from ..taxonomy.entries import TypeEntry
 from ..taxonomy.tree import TypeTree
 from .gold import Gold
+from .label_embeddings import fit_rows, rebuild_head
+from .state import TyperState
 
 MAX_EXAMPLE_NAMES = 20
 
 
-def is_described(entry: TypeEntry) -> bool:
-    return bool(entry.description or entry.examples)
+def add_types(state: TyperState, vocab: Vocab, new: Sequence[TypeEntry]) -> TyperState:
+    """The state with more types. The others keep their weights."""
+    tree = TypeTree([*state.tree.labels, *(entry.path for entry in new)], state.tree.counts)
+    columns = rebuild_head(state.model, tree, state.tree)
+    entries = state.entries | {entry.path: entry for entry in new}
+    state = replace(state.with_decoder(tree=tree), entries=entries)
+    if traits_of(state.model).wraps_tok2vec or not any(e.is_described for e in entries.values()):
+        return state
+    examples = word_examples(vocab, tree, entries.values())
+    if any(entry.is_described for entry in new):
+        fit_types(state, columns, examples)
+    return replace(state, rehearsal_examples=examples)
 
 
 def word_examples(vocab: Vocab, tree: TypeTree, entries: Iterable[TypeEntry]) -> list[Example]:
@@ -45,35 +55,23 @@ def word_examples(vocab: Vocab, tree: TypeTree, entries: Iterable[TypeEntry]) ->
     return examples
 
 
-def start_labels(
-    model: Typer, interpreter: Interpreter, columns: list[int], examples: Sequence[Example]
-) -> None:
+def fit_types(state: TyperState, columns: list[int], examples: Sequence[Example]) -> None:
     """Fit the label embeddings in `columns` to the examples."""
     gold = Gold.read(examples)
     if columns and any(gold.types):
-        device = shim_of(model.get_ref("head")).device
-        targets = gold.targets(interpreter.tree, device, multi_path=False)
-        fit_rows(
-            model, interpreter, columns, model.get_ref("encoder").predict(gold.mentions), targets
-        )
-
-
-def type_name(path: str) -> str:
-    """`/Person/SportsManager` as "sports manager", and `/person/other` as "other person"."""
-    *above, name = path.strip("/").split("/")
-    if name.lower() == "other" and above:
-        name = f"other {above[-1]}"
-    return re.sub(r"[_\-\s]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
+        device = shim_of(state.model.get_ref("head")).device
+        vectors = state.model.get_ref("encoder").predict(gold.mentions)
+        targets = gold.targets(state.tree, device, multi_path=False)
+        fit_rows(state.model, state.decoder, columns, vectors, targets)
 
 
 def _sentences(entry: TypeEntry) -> Iterator[tuple[str, str, str]]:
     """The text before a mention, the mention, and the text after. None is of any one language."""
-    name = type_name(entry.path)
-    yield "", name, ""
+    yield "", entry.name, ""
     if entry.description:
         yield "", entry.description, ""
-        yield "", name, f", {entry.description}"
+        yield "", entry.name, f", {entry.description}"
     for example in entry.examples[:MAX_EXAMPLE_NAMES]:
         yield "", example, ""
-        yield name, example, ""
-        yield "", example, f", {entry.description or name}"
+        yield entry.name, example, ""
+        yield "", example, f", {entry.description or entry.name}"

@@ -1,6 +1,6 @@
 """Letting the mentions of one name in a document inform each other.
 
-A mention's probabilities become a weighted mean of its own and its namesakes'. Each namesake
+A mention's probabilities become a weighted mean of its own and the other mentions'. Each of those
 weighs by the chance that the two have the same type, so an unsure "Klobuchar" follows "Amy
 Klobuchar", while a clear city stays apart from "George Washington". A mean is never more confident
 than its parts, so repeating a name does not inflate its score.
@@ -19,10 +19,10 @@ Name = tuple[str, ...]
 SAME_WEIGHT = 2.0
 FULLER_WEIGHT = 15.0
 # Keeps the work linear in a long document that repeats a name.
-MAX_NAMESAKES = 8
+MAX_REPEATS = 8
 
 
-def share_among_namesakes(
+def share_among_repeats(
     tree: TypeTree, probabilities: Floats, documents: Iterable[list[Name]]
 ) -> Floats:
     """`documents` holds the words of each row of `probabilities`, document by document."""
@@ -35,12 +35,12 @@ def share_among_namesakes(
     if not links:
         return probabilities
 
-    rows, namesakes, weights = (np.array(column) for column in zip(*links, strict=True))
+    rows, others, weights = (np.array(column) for column in zip(*links, strict=True))
     ends = tree.end_probabilities(probabilities)
-    weights = weights * np.einsum("ij,ij->i", ends[rows], ends[namesakes])
+    weights = weights * np.einsum("ij,ij->i", ends[rows], ends[others])
     linked, starts = np.unique(rows, return_index=True)
     own = (ends[linked] ** 2).sum(axis=1, keepdims=True)
-    gained = np.add.reduceat(weights[:, None] * probabilities[namesakes], starts)
+    gained = np.add.reduceat(weights[:, None] * probabilities[others], starts)
     shared = probabilities.copy()
     shared[linked] = (own * probabilities[linked] + gained) / (
         own + np.add.reduceat(weights, starts)[:, None]
@@ -59,11 +59,11 @@ def _links(names: list[Name], first_row: int) -> Iterator[tuple[int, int, float]
                 fuller.setdefault(form, []).append(row)
     for row, key in enumerate(keys, start=first_row):
         if len(same[key]) > 1:
-            others = [other for other in same[key][:MAX_NAMESAKES] if other != row]
+            others = [other for other in same[key][:MAX_REPEATS] if other != row]
             weight = min(1.0, SAME_WEIGHT / len(others))
             yield from ((row, other, weight) for other in others)
         if key in fuller:
-            others = fuller[key][:MAX_NAMESAKES]
+            others = fuller[key][:MAX_REPEATS]
             yield from ((row, other, FULLER_WEIGHT / len(others)) for other in others)
 
 

@@ -6,11 +6,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..layers.losses import Targets
 from ..layers.losses.softmax import end_log_probabilities
-from ..taxonomy.arrays import Rows
-from ..taxonomy.interpreter import Interpreter
+from ..models.torch_layer import shim_of
+from ..models.typer import Typer
+from ..taxonomy.arrays import DeviceArray
+from ..taxonomy.score_decoder import ScoreDecoder
 from ..taxonomy.tree import TypeTree
-from .torch_layer import shim_of
-from .typer import Typer
 
 # The penalty on a row's squared length, for mentions scaled to a mean squared length of 1.
 RIDGE = 0.03
@@ -45,17 +45,17 @@ def rebuild_head(model: Typer, tree: TypeTree, previous: TypeTree | None) -> lis
 
 
 def fit_rows(
-    model: Typer, interpreter: Interpreter, columns: list[int], vectors: Rows, targets: Targets
+    model: Typer, decoder: ScoreDecoder, columns: list[int], vectors: DeviceArray, targets: Targets
 ) -> None:
     """Move the rows in `columns` by a penalised logistic regression. The others stay as they are.
 
     The mentions are few and every type matters, so each type's mentions weigh 1 in all.
     """
     shim = shim_of(model.get_ref("head"))
-    head, tree = shim.module.eval(), interpreter.tree
+    head, tree = shim.module.eval(), decoder.tree
     with torch.no_grad():
         mentions = torch.as_tensor(vectors, device=shim.device)
-        start = head(mentions) * interpreter.scale
+        start = head(mentions) * decoder.scale
         features = head.project(mentions)
         centre = features.mean(dim=0)
         spread = (features - centre).square().sum(dim=1).mean().sqrt().clamp(min=1e-6)
@@ -73,7 +73,7 @@ def fit_rows(
         solver.zero_grad()
         logits = start.index_add(1, free, features @ rows.T + bias)
         loss = -(shares * end_log_probabilities(logits, tree)).sum()
-        if interpreter.independent:
+        if decoder.independent:
             errors = binary_cross_entropy_with_logits(
                 logits, targets.gold.float(), reduction="none"
             )
@@ -84,5 +84,5 @@ def fit_rows(
 
     solver.step(objective)
     with torch.no_grad():
-        head.embeddings[free] += rows / spread / interpreter.scale
-        head.bias[free] += (bias - rows @ centre / spread) / interpreter.scale
+        head.embeddings[free] += rows / spread / decoder.scale
+        head.bias[free] += (bias - rows @ centre / spread) / decoder.scale

@@ -1,0 +1,56 @@
+"""What the encoders' first layers share: letter case, pretrained tables and the name memory."""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+UNCASED, LOWER, TITLE, UPPER = range(4)
+# Shares of training sentences shown in lower case, in capitals, and as an American headline.
+LOWER_SHARE = 0.08
+UPPER_SHARE = 0.03
+TITLE_SHARE = 0.04
+# A memory's own types are numbered below this, and its levels of prominence from there on.
+MEMORY_TYPES = 224
+MEMORY_FEATURES = 256
+
+
+class EntryEmbedding(nn.Module):
+    """A name's entry in the memory, as the weighted sum of its types' and its level's vectors."""
+
+    def __init__(self, *, width: int) -> None:
+        super().__init__()
+        self.vectors = nn.Parameter(torch.randn(MEMORY_FEATURES, width) * 0.4)
+
+    def forward(self, features: Tensor, weights: Tensor) -> Tensor:
+        return nn.functional.embedding_bag(
+            features, self.vectors, per_sample_weights=weights, mode="sum"
+        )
+
+
+def vary_case(cases: Tensor, lengths: Tensor) -> Tensor:
+    draw = torch.rand(len(lengths), device=cases.device)
+    draw = draw.repeat_interleave(lengths, output_size=len(cases))
+    varied = torch.where(
+        draw < LOWER_SHARE, LOWER, torch.where(draw > 1 - UPPER_SHARE, UPPER, cases)
+    )
+    # A headline leaves a few short words in lower case.
+    headline = ((draw - 0.5).abs() < TITLE_SHARE / 2) & (torch.rand_like(draw) < 0.85)
+    varied = torch.where(headline & (cases == LOWER), TITLE, varied)
+    return torch.where(cases == UNCASED, cases, varied)
+
+
+def reduce_table(table: Tensor, width: int) -> Tensor:
+    """A pretrained embedding table on its first principal components, in rows of equal length."""
+    centred = table.float() - table.float().mean(dim=0)
+    _, directions = torch.linalg.eigh(centred.T @ centred)
+    reduced = centred @ directions.flip(1)[:, :width]
+    return nn.functional.normalize(reduced, dim=1) * 0.4 * width**0.5
+
+
+def training_precision(module: nn.Module) -> AbstractContextManager[Any]:
+    """Training multiplies in bfloat16 on a CPU that has it, which is several times as fast."""
+    if module.training and torch.cpu._is_avx512_bf16_supported():
+        return torch.autocast("cpu")
+    return nullcontext()

@@ -1,0 +1,387 @@
+"""The component behind both `fine_types` and `fine_entities`."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from threading import RLock
+from typing import Any, Self
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Optimizer, set_dropout_rate
+
+from ..annotations import GOLD_KEY
+from ..errors import UserError
+from ..io.outputs import atomic_output
+from ..models.finder import find_and_encode
+from ..models.span_encoder import name_of
+from ..models.typer import Typer, traits_of
+from ..models.windows import MentionBatch, runs
+from ..taxonomy.arrays import Floats
+from ..taxonomy.decoding import most_specific
+from ..taxonomy.entries import TypeEntry
+from ..taxonomy.paths import as_path, with_ancestors
+from ..taxonomy.schemes import Scheme, SchemeLabels
+from ..taxonomy.score_decoder import ScoredMentions
+from ..taxonomy.tree import TypeTree
+from ..training import state as states
+from ..training.descriptions import add_types
+from ..training.gold import Gold
+from ..training.initializing import initial_state
+from ..training.state import TyperState
+from ..training.updating import EncodingCache, backpropagate
+from .extensions import TypeExtensions
+from .hosting import resolve_optimizer
+from .mentions import add_entities, fill_gaps
+from .scoring import GoldResult, score_entities, score_gold_mentions
+from .settings import TyperSettings
+from .starting import read_type_sources, state_of_pipeline
+
+Types = dict[str, float]
+Spans = Sequence[Sequence[Span]]
+Typed = list[tuple[Span, Types]]
+
+NO_MENTIONS = (
+    "{name!r} types the entities that something else has found, and nothing has looked for any. "
+    "Add an `ner` or `entity_ruler` before it, set doc.ents, or use `fine_entities`."
+)
+_LOADING = RLock()
+
+
+class NothingToType(UserWarning):
+    """No component sets the spans that this one types."""
+
+
+class FineTypes(TrainablePipe):
+    """It has no state until it is initialized or loaded. First use takes the pretrained one."""
+
+    def __init__(self, vocab: Vocab, model: Typer, name: str, settings: TyperSettings) -> None:
+        super().__init__(vocab, model, name)
+        self.settings, self.finds_mentions = settings, settings.finds_mentions
+        if self.finds_mentions and not traits_of(model).finds_mentions:
+            raise UserError("This architecture cannot find mentions. Use any but PaperTyper.v1.")
+        self.extensions = TypeExtensions(settings.extension)
+        self.extensions.claim()
+        self._state: TyperState | None = None
+        # Types added while there is no state yet.
+        self._pending: dict[str, TypeEntry] = {}
+        self._scheme: Scheme | None = None
+        # What `scheme` meant when the component was saved: its file may not be here.
+        self._saved_scheme: SchemeLabels | None = None
+        self._encodings = EncodingCache() if settings.freeze_encoder else None
+        self._is_training = False
+
+    # State and types
+
+    @property
+    def has_weights(self) -> bool:
+        return self._state is not None
+
+    def load(self) -> TyperState:
+        """Take the pretrained weights now, if it has none, and not on first use."""
+        with _LOADING:
+            if self._state is None:
+                self.state = self._pretrained_state()
+        return self.state
+
+    @property
+    def state(self) -> TyperState:
+        return self._state or self.load()
+
+    @state.setter
+    def state(self, state: TyperState) -> None:
+        self.model, self._state, self._pending = state.model, state, {}
+
+    @property
+    def scheme(self) -> Scheme | None:
+        if self.settings.scheme is not None:
+            tree = self.state.tree
+            if self._scheme is None or self._scheme.source is not tree:
+                self._scheme = Scheme(tree, self._saved_scheme or self.settings.scheme_labels(tree))
+        return self._scheme
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The types that it answers in, level by level."""
+        if self._state is None:
+            paths = list(self._pending)
+            if self._obstacle() is None:
+                paths += states.read_description(self.settings.pretrained)["trained"]["types"]
+            if self.settings.scheme is None or self._obstacle():
+                return TypeTree(paths).labels if paths else ()
+        if (scheme := self.scheme) is not None:
+            return tuple(scheme.spellings.get(path, path) for path in scheme.tree.labels)
+        return self.state.tree.labels
+
+    @property
+    def label_data(self) -> dict[str, Any]:
+        """What `spacy init labels` saves, for the `labels` argument of `initialize`."""
+        tree = self.state.tree
+        return {"types": list(tree.labels), "counts": tree.counts.to_json()}
+
+    def add_label(self, label: str, description: str = "", examples: Iterable[str] = ()) -> int:
+        """Add a type, which a description and example names make usable without training."""
+        entry = TypeEntry(as_path(label), description, tuple(examples))
+        if entry.path in (self._state.tree.index if self._state else self._pending):
+            return 0
+        if self._state is None:
+            self._pending[entry.path] = entry
+        else:
+            self.state = add_types(self._state, self.vocab, [entry])
+        return 1
+
+    def _obstacle(self) -> str | None:
+        return states.pretrained_obstacle(self.settings.pretrained, self.model, self.vocab.lang)
+
+    def _pretrained_state(self) -> TyperState:
+        if obstacle := self._obstacle():
+            raise UserError(f"The {self.name!r} component {obstacle}")
+        state = states.from_pretrained(self.model, self.settings.pretrained)
+        new = [entry for path, entry in self._pending.items() if path not in state.tree.index]
+        return add_types(state, self.vocab, new) if new else state
+
+    # Predicting
+
+    def predict(self, docs: Iterable[Doc]) -> list[Typed]:
+        docs = list(docs)
+        for doc in docs if not (self.finds_mentions or self._is_training) else ():
+            self._warn_if_unmarked(doc)
+        return self._type(docs, [self.spans_to_type(doc) for doc in docs], self.finds_mentions)
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: list[Typed]) -> None:
+        source, output = self.settings.spans_key, self.settings.output_spans_key
+        for doc, typed in zip(docs, predictions, strict=True):
+            if self.finds_mentions:
+                add_entities(doc, [span for span, _ in typed])
+            self.extensions.clear(doc, own_groups={source, output or source})
+            labelled = [(span, most_specific(types), types) for span, types in typed if types]
+            for span, specific, types in labelled:
+                self.extensions.write(span, specific, types)
+            if output is not None:
+                doc.spans[output] = [Span(doc, s.start, s.end, label) for s, label, _ in labelled]
+
+    def spans_to_type(self, doc: Doc) -> list[Span]:
+        key, skipped = self.settings.spans_key, self.settings.skip_labels
+        spans = doc.ents if key is None else doc.spans.get(key, ())
+        return [span for span in spans if len(span) and span.label_ not in skipped]
+
+    def type_spans(self, docs: Sequence[Doc], spans: Spans) -> list[list[Types]]:
+        """Each span's chosen types with their probabilities. The docs are not changed."""
+        return [[types for _, types in own] for own in self._type(docs, spans, False)]
+
+    def encode(self, docs: Iterable[Doc]) -> list[Floats]:
+        """For each doc, an array with a row for each span that the component would type."""
+        docs, vectors = list(docs), []
+        for run in runs(docs):
+            batch = MentionBatch.of_spans(docs[run], list(map(self.spans_to_type, docs[run])))
+            vectors += batch.by_doc(self.model.ops.to_numpy(self._encode(batch)))
+        return vectors
+
+    def score_types(
+        self, docs: Sequence[Doc], spans: Spans, *, find: bool = False
+    ) -> tuple[Spans, ScoredMentions]:
+        """The spans, with `find` followed by new ones in the gaps, and the scores of them all."""
+        state, batch = self.state, MentionBatch.of_spans(docs, spans)
+        if find:
+            bounds, vectors = find_and_encode(state.model.get_ref("encoder"), batch)
+            spans, rows = fill_gaps(batch, spans, bounds)
+            vectors = vectors[rows]
+        else:
+            vectors = self._encode(batch)
+        scores = state.model.ops.to_numpy(state.model.get_ref("head").predict((vectors,)))
+        labels = [span.label_ for own in spans for span in own]
+        return spans, state.decoder.adjust(scores, labels, self.names_by_doc(spans))
+
+    def names_by_doc(self, spans: Spans) -> Iterator[list[tuple[str, ...]]]:
+        return ([name_of(span) for span in own] for own in spans if self.settings.use_document)
+
+    def _encode(self, batch: MentionBatch) -> Any:
+        encoder = self.state.model.get_ref("encoder")
+        if not any(batch.offsets):
+            return encoder.ops.alloc2f(0, encoder.get_dim("nO"))
+        return encoder.predict(batch)
+
+    def _type(self, docs: Sequence[Doc], given: Spans, find: bool) -> list[Typed]:
+        decoder, scheme, typed = self.state.decoder, self.scheme, []
+        for run in runs(docs):
+            if not (find or any(given[run])):
+                typed += [[] for _ in docs[run]]
+                continue
+            spans, scored = self.score_types(docs[run], given[run], find=find)
+            types = decoder.decode(self.settings.rules, scheme, scored)
+            if find:
+                self._label_new([span for own in spans for span in own], types, scored)
+            rows = iter(types)
+            typed += [list(zip(own, rows, strict=False)) for own in spans]
+        return typed
+
+    def _label_new(self, spans: list[Span], types: list[Types], scored: ScoredMentions) -> None:
+        """A new entity's label is its top-level type. Even one that gets no type needs a label."""
+        tree = self.state.tree
+        for row, (span, own) in enumerate(zip(spans, types, strict=True)):
+            if not span.label:
+                best = next(iter(own), None)
+                span.label_ = (
+                    best or tree.labels[np.argmax(scored.probabilities[row, tree.levels[0]])]
+                )
+
+    def _warn_if_unmarked(self, doc: Doc) -> None:
+        key = self.settings.spans_key
+        if key is not None and key not in doc.spans:
+            message = f"{self.name!r} types doc.spans[{key!r}], which nothing has set."
+            warnings.warn(message, NothingToType, stacklevel=1)
+        elif key is None and not doc.has_annotation("ENT_IOB"):
+            warnings.warn(NO_MENTIONS.format(name=self.name), NothingToType, stacklevel=1)
+
+    # Scoring
+
+    def score_gold(
+        self, examples: Sequence[Example]
+    ) -> Iterator[tuple[Gold, Spans, ScoredMentions]]:
+        """`score_types` of the gold mentions, whatever is upstream, a run of examples at a time."""
+        for run in runs(examples):
+            gold = Gold.read(examples[run])
+            docs, offsets = gold.mentions
+            spans = [[doc[a:b] for a, b in own] for doc, own in zip(docs, offsets, strict=True)]
+            yield gold, *self.score_types(docs, spans)
+
+    def predict_gold(self, examples: Iterable[Example]) -> list[GoldResult]:
+        results = []
+        for gold, _, scored in self.score_gold(list(examples)):
+            predicted = iter(self.state.decoder.decode(self.settings.rules, self.scheme, scored))
+            for example, own in zip(gold.examples, gold.types, strict=True):
+                for (start, end), labels in own.items():
+                    types = {as_path(label): value for label, value in next(predicted).items()}
+                    results.append(
+                        GoldResult(example.reference[start:end], with_ancestors(labels), types)
+                    )
+        return results
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """As with spaCy's own components, the scores are None where there is no gold."""
+        examples = list(examples)
+        scores = score_gold_mentions(self.predict_gold(examples), with_ancestors(self.labels))
+        if self.finds_mentions:
+            scores |= score_entities(examples, self._entity_paths)
+        has_gold = any(GOLD_KEY in example.reference.spans for example in examples)
+        return scores if has_gold else dict.fromkeys(scores)
+
+    def _entity_paths(self, doc: Doc) -> list[tuple[Span, str | None]]:
+        typed = [(span, self.extensions.read(span)[0]) for span in self.spans_to_type(doc)]
+        return [(span, label and as_path(label)) for span, label in typed]
+
+    # Training
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, Any] | list[str] | None = None,
+        corpus: str | Path | None = None,
+        hierarchy: str | Path | None = None,
+        start_from: str | Path | None = "auto",
+    ) -> None:
+        """Set the types and the starting weights. docs/training.md describes the arguments."""
+        if self.has_weights:
+            # A trained pipeline's config still names files that may since have gone.
+            configured = nlp.config.interpolate()["initialize"]["components"] if nlp else {}
+            named = configured.get(self.name, {}).values()
+            corpus, hierarchy = (
+                None if path in named and not (path and Path(path).exists()) else path
+                for path in (corpus, hierarchy)
+            )
+        sources = read_type_sources(get_examples, self.vocab, labels, corpus, hierarchy)
+        sources.entries[:0], self._pending = self._pending.values(), {}
+        start: TyperState | Typer = self.model
+        if start_from and start_from != "auto":
+            start = state_of_pipeline(start_from, self.model, self.vocab)
+        elif start_from and (self.has_weights or self._obstacle() is None):
+            start = self.state
+        state = initial_state(
+            start, sources, self.vocab, self.settings.loss, finds_mentions=self.finds_mentions
+        )
+        if self._state is not None and state.model is self._state.model:
+            state = replace(state, architecture=self._state.architecture)
+        self.state = state
+        self._encodings = self._encodings and EncodingCache()
+        if nlp is not None:
+            resolve_optimizer(nlp)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Dropout is a setting of the architecture; `drop` reaches only a `tok2vec` sublayer."""
+        examples, losses = list(examples), {} if losses is None else losses
+        validate_examples(examples, "fine_types.update")
+        self._is_training = True
+        set_dropout_rate(self.state.model, drop)
+        self.state, loss = backpropagate(
+            self.state,
+            examples,
+            self.settings.loss,
+            finds_mentions=self.finds_mentions,
+            multi_path=self.settings.multi_path,
+            frozen=self._encodings,
+        )
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        losses[self.name] = losses.get(self.name, 0.0) + loss
+        return losses
+
+    # Saving
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps({"state": self._to_json(), "model": self.model.to_bytes()})
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        saved: Any = srsly.msgpack_loads(bytes_data)
+        return self._restore(saved["state"], saved["model"])
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.save_state(path)
+        Path(path, "model").write_bytes(self.model.to_bytes())
+
+    def save_state(self, path: str | Path) -> None:
+        with atomic_output(Path(path, "state.json")) as draft:
+            srsly.write_json(draft, self._to_json())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        try:
+            saved = srsly.read_json(Path(path, "state.json"))
+            return self._restore(saved, Path(path, "model").read_bytes())
+        except UserError:
+            raise
+        except (ValueError, KeyError, TypeError, RuntimeError, FileNotFoundError) as error:
+            raise UserError(
+                "this component's files are damaged, or do not fit the model in its config. Copy "
+                f"or train the pipeline again. ({str(error).splitlines()[0]})",
+                path,
+            ) from error
+
+    def _to_json(self) -> dict[str, Any]:
+        # Saving takes the pretrained weights too, so a later release cannot change the answers.
+        if not self.has_weights and self._obstacle():
+            return states.to_json(None, list(self._pending.values()))
+        scheme = self.scheme and {"setting": self.settings.scheme, "labels": self.scheme.labels}
+        return {**states.to_json(self.state), "scheme": scheme}
+
+    def _restore(self, saved: Any, weights: bytes) -> Self:
+        self._state, self._pending = None, states.read_entries(saved)
+        if saved["trained"]:
+            self.state = states.from_saved(self.model, saved, weights)
+        scheme = saved.get("scheme")
+        if scheme and scheme["setting"] == self.settings.scheme:
+            self._saved_scheme = scheme["labels"]
+        return self

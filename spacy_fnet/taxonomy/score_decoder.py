@@ -1,0 +1,124 @@
+"""From the head's scores to types with probabilities."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Bools, Floats
+from .calibration import confidence, fit_weights
+from .decoding import DecodingRules
+from .label_evidence import EvidenceTable, LabelEvidence
+from .repeated_names import Name, share_among_repeats
+from .schemes import Scheme
+from .tree import TypeCounts, TypeTree
+
+Calibration = Sequence[Sequence[float]]
+
+
+class ScoredMentions(NamedTuple):
+    """A row for each mention."""
+
+    scores: Floats  # the head's
+    probabilities: Floats  # adjusted by the NER label and by other mentions of the same name
+    has_label: Bools  # whether that label is one that says something
+
+
+class Choices(NamedTuple):
+    """The types chosen for each mention, in the tree that answers are given in."""
+
+    tree: TypeTree
+    chosen: Bools
+    probabilities: Floats
+    # The scores, where one means something by itself, and otherwise zeros.
+    margins: Floats
+
+
+@dataclass(frozen=True)
+class ScoreDecoder:
+    """`scale` and `independent` are those of the loss that the weights were trained with.
+
+    `label_calibration`, where there is one, is for mentions that have an NER label.
+    """
+
+    tree: TypeTree
+    scale: float
+    independent: bool
+    calibration: Calibration = ()
+    evidence: LabelEvidence = field(default_factory=dict)
+    label_calibration: Calibration = ()
+
+    def adjust(
+        self, scores: Floats, labels: Sequence[str], documents: Iterable[list[Name]]
+    ) -> ScoredMentions:
+        logits, has_label = self.scale * scores, self._evidence_table.knows(labels)
+        if has_label.any():
+            logits = logits + self._evidence_table.lookup(labels)
+        probabilities = share_among_repeats(self.tree, self.tree.probabilities(logits), documents)
+        return ScoredMentions(scores, probabilities, has_label)
+
+    def choose(
+        self, rules: DecodingRules, scheme: Scheme | None, scored: ScoredMentions
+    ) -> Choices:
+        scores, probabilities, _ = scored
+        if scheme is None:
+            chosen = rules.choose(self.tree, scores, probabilities, independent=self.independent)
+            return Choices(self.tree, chosen, probabilities, scores * self.independent)
+        tree, probabilities = scheme.tree, scheme.probabilities(probabilities)
+        # For `threshold`, a label scores above 0 where it has most of its parent's probability.
+        given_parent = tree.given_parent(probabilities).clip(1e-9, 1 - 1e-9)
+        scores = np.log(given_parent / (1 - given_parent))
+        chosen = rules.choose(tree, scores, probabilities, independent=False)
+        tops = probabilities[:, tree.levels[0]]
+        chosen &= (tops.max(axis=1) >= 1 - tops.sum(axis=1))[:, None]
+        return Choices(tree, chosen, probabilities, np.zeros_like(scores))
+
+    def decode(
+        self, rules: DecodingRules, scheme: Scheme | None, scored: ScoredMentions
+    ) -> list[dict[str, float]]:
+        """Each mention's types with their confidence, general first."""
+        choices = self.choose(rules, scheme, scored)
+        calibrated = calibrated_confidence(choices, self.calibration)
+        if self.label_calibration and scored.has_label.any():
+            with_label = calibrated_confidence(choices, self.label_calibration)
+            calibrated = np.where(scored.has_label[:, None], with_label, calibrated)
+        types = rules.read(choices.tree, choices.chosen, calibrated)
+        if scheme is None:
+            return types
+        spell = scheme.spellings.get
+        return [{spell(path, path): value for path, value in own.items()} for own in types]
+
+    @cached_property
+    def _evidence_table(self) -> EvidenceTable:
+        return EvidenceTable(self.tree, self.evidence)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "types": list(self.tree.labels),
+            "counts": self.tree.counts.to_json(),
+            "scale": self.scale,
+            "independent": self.independent,
+            "calibration": list(self.calibration),
+            "evidence": self.evidence,
+            "label_calibration": list(self.label_calibration),
+        }
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "ScoreDecoder":
+        tree = TypeTree(saved["types"], TypeCounts.from_json(saved["counts"]))
+        fields = ("scale", "independent", "calibration", "evidence", "label_calibration")
+        return cls(tree, **{name: saved[name] for name in fields if name in saved})
+
+
+def fit_calibration(choices: Choices, gold: Bools) -> Calibration:
+    tree, chosen, probabilities, margins = choices
+    return fit_weights(tree, margins, probabilities, chosen, gold).round(4).tolist()
+
+
+def calibrated_confidence(choices: Choices, calibration: Calibration) -> Floats:
+    tree, chosen, probabilities, margins = choices
+    if not calibration:
+        return probabilities
+    return confidence(tree, np.array(calibration), margins, probabilities, chosen)
