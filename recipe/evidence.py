@@ -39,7 +39,7 @@ def prominences(entries: Ints) -> Ints:
 
 
 def likelihood_ratios(entries: Ints, strength: float, growth: float) -> Floats:
-    """1 + `strength` for the type of an obscure name, and `growth` times that at each prominence."""
+    """An obscure name's type gains `strength`, and each step of prominence `growth` times that."""
     types, halvings = entries[:, :ENTRY_TYPES], entries[:, ENTRY_TYPES:-1]
     shares = np.where(halvings == ABSENT, 0, 0.5**halvings)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)

@@ -51,7 +51,15 @@ LIST_STYLES = (
 )
 SIGN_OFFS = "{=Kind regards,|Best,|Best regards|Thanks,|Sincerely,|Cheers|Regards,|--|Yours,}"
 # The first letter and the size of each alphabet: Cyrillic, Greek, Arabic, Hebrew, Devanagari, Han.
-SCRIPTS = ((0x430, 32), (0x430, 32), (0x3B1, 24), (0x627, 20), (0x5D0, 27), (0x915, 36), (0x4E00, 3000))
+SCRIPTS = (
+    (0x430, 32),
+    (0x430, 32),
+    (0x3B1, 24),
+    (0x627, 20),
+    (0x5D0, 27),
+    (0x915, 36),
+    (0x4E00, 3000),
+)
 
 
 class FrameFiller(Filler):
@@ -59,7 +67,9 @@ class FrameFiller(Filler):
 
     def name(self, slot: str) -> tuple[str, str]:
         if slot == "namesake":
-            calling = self.chance.choice(("politician", "politician", "athlete", "actor", "musician"))
+            calling = self.chance.choice(
+                ("politician", "politician", "athlete", "actor", "musician")
+            )
             return self.pools.real(PATH[calling], 0.8, FORMS["full"]), PERSON
         return super().name(self.chance.choice(ANY) if slot == "any" else slot)
 

@@ -36,7 +36,12 @@ GENERIC_ENDINGS = re.compile(
     r"( (Holdings?|Group|International|Technologies|Industries|Systems|Enterprises|Brands|"
     r"Pharmaceuticals|Therapeutics|Communications|Financial|Resources|Partners|Bancorp))+$"
 )
-CLUB_FORMS = re.compile(r"^(?:1\. )?(?:A?FC|SC|AC|AS|FK|CD|SV|VfL|VfB) | A?\.?[FS]\.?C\.?$| CF$")
+OPTIONAL_WORDS = {
+    PATH["sportsteam"]: re.compile(
+        r"^(?:1\. )?(?:A?FC|SC|AC|AS|FK|CD|SV|VfL|VfB) | A?\.?[FS]\.?C\.?$| CF$"
+    ),
+    PATH["river"]: re.compile("^River | River$"),
+}
 # The totals at which a name's prominence goes up by one.
 PROMINENCE_EDGES = (0.65, 1.5, 3, 7, 20, 70, 250)
 MAX_HALVINGS = 5
@@ -153,15 +158,14 @@ def _add_link_texts(knowledge: Knowledge, data: Path) -> None:
         for mention in passage.mentions
     )
     for (text, title), count in sorted(links.items()):
-        if name_key(title) not in knowledge.weights and (
-            qualified := re.search(r"\((.*)\)$", title)
-        ):
-            if path := sources.type_of_noun(qualified[1]):
-                knowledge.add([Claim(bare_title(title), path, 2.0 + count)])
+        qualifier = re.search(r"\((.*)\)$", title)
+        path = sources.type_of_noun(qualifier[1]) if qualifier else ""
+        if path and name_key(title) not in knowledge.weights:
+            knowledge.add([Claim(bare_title(title), path, 2.0 + count)])
         # A known text is often an adjective or a seat: "Russian" links to Russia, or to its army.
-        if text[:1].isupper() and text.istitle() | text.isupper():
-            if name_key(text) not in knowledge.weights:
-                knowledge.borrow(text, title, 1.0 + count)
+        is_name = text[:1].isupper() and (text.istitle() or text.isupper())
+        if is_name and name_key(text) not in knowledge.weights:
+            knowledge.borrow(text, title, 1.0 + count)
 
 
 def _short_forms(claim: Claim) -> Iterator[Claim]:
@@ -175,9 +179,7 @@ def _short_forms(claim: Claim) -> Iterator[Claim]:
         if weight >= 6.5:
             for form in ("Inc", "Corp", "Corporation", "Co", "Ltd", "Plc", "Group", "AG", "SA"):
                 yield Claim(f"{bare} {form}", path, min(weight, 20))
-    elif path == PATH["sportsteam"] and (bare := CLUB_FORMS.sub("", name)) != name:
-        yield Claim(bare, path, weight / 4)
-    elif path == PATH["river"] and (bare := re.sub("^River | River$", "", name)) != name:
+    elif path in OPTIONAL_WORDS and (bare := OPTIONAL_WORDS[path].sub("", name)) != name:
         yield Claim(bare, path, weight / 4)
     elif path == PATH["language"] and name.endswith(" language"):
         yield Claim(name.removesuffix(" language"), path, weight / 2)
@@ -197,11 +199,11 @@ def _add_personal_names(knowledge: Knowledge) -> list[list[tuple[str, float]]]:
         words = knowledge.spellings[key][1].split()
         personal = {path: weight for path, weight in own.items() if path.startswith(PERSON)}
         is_plain = 1 < len(words) < 4 and all(_is_word(words[place]) for place in (0, -1))
-        if is_plain and sum(personal.values()) > 0.7 * sum(own.values()):
-            if not personal.keys() & {PATH["character"], PATH["royal"]}:
-                people.append(words)
-                famous = {path: weight for path, weight in personal.items() if weight > 5}
-                claims += [Claim(words[-1], path, weight / 5) for path, weight in famous.items()]
+        has_surname = is_plain and not personal.keys() & {PATH["character"], PATH["royal"]}
+        if has_surname and sum(personal.values()) > 0.7 * sum(own.values()):
+            people.append(words)
+            famous = {path: weight for path, weight in personal.items() if weight > 5}
+            claims += [Claim(words[-1], path, weight / 5) for path, weight in famous.items()]
     firsts, lasts = (Counter(words[place] for words in people) for place in (0, -1))
     for bearers in (firsts, lasts):
         claims += [Claim(name, PERSON, 0.7 * count**0.85) for name, count in bearers.items()]

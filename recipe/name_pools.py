@@ -44,7 +44,7 @@ class NamePools:
             self._generic[path] = {word for word, count in counts.items() if count >= least}
 
     def real(self, path: str, famous: float = 0.5, pattern: re.Pattern[str] | None = None) -> str:
-        """`famous` is the chance of a well-known name. With `pattern`, one that fits if any does."""
+        """`famous` is the chance of a well-known name. It fits `pattern`, if any does."""
         for _ in range(200):
             pools = self._famous if self.chance.random() < famous else self._all
             name = pools[path].draw(self.chance)

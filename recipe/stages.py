@@ -1,19 +1,41 @@
-"""The stages up to the teacher's labels. Each is kept in the work folder, and reused if current."""
+"""The recipe's stages. Each is kept in the work folder, and reused if current."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
+
+import srsly
+
+import spacy_fnet
+from spacy_fnet.io.outputs import atomic_output
+from spacy_fnet.io.pool import rare_garbage_collection
+from spacy_fnet.io.shards import write_docs
 
 from . import texts
 from .cache import build_once, code_digest, digest, file_digest, map_in_parts
-from .memory import build_memory
+from .evidence import Memory
+from .labelling import Sample, label_passages
+from .layouts import FrameFiller
+from .marked import fewnerd_passages
+from .memory import build_memory, load_table
 from .passages import Passage
+from .student import CONFIG, blank_pipeline, export_model, own_dev_samples, train_student
+from .student_corpus import made_up_docs, real_docs
 from .taxonomy import DATA
 from .teacher import label, load_teacher, train_teacher
 
 CODE = Path(__file__).parent
 MEMORY_CODE = ("memory", "name_sources", "passages", "taxonomy")
+CORPUS_CODE = (
+    *("evidence", "labelling", "layouts", "name_pools", "student_corpus", "templates", "texts"),
+    "variation",
+)
+PACKAGE = Path(spacy_fnet.__file__).parent
+TRAINING_CODE = ("layers/**/*.py", "models/token_*.py")
+LABELLED_PASSAGES = 3000
+MANIFEST = ".model.json"
 
 
 @dataclass
@@ -23,6 +45,8 @@ class Stages:
     recogniser: str = "en_core_web_trf"
     encoder: str = "FacebookAI/roberta-base"
     scale: float = 1.0  # the share of the text to use
+    # Changes to configs/student.cfg.
+    overrides: dict[str, Any] = field(default_factory=dict)
 
     def memory(self, *, rare_names: bool) -> Path:
         """The teacher goes without the rare names, so adding to them never trains it again."""
@@ -59,3 +83,66 @@ class Stages:
             return label(load_teacher(self.encoder, self.teacher), part)
 
         return map_in_parts(self.work / "labels", self.teacher.stem, run, items)
+
+    @cached_property
+    def student_text(self) -> list[list[Passage]]:
+        recognised = texts.recognised_text(self.data, self.work, self.recogniser, self.scale)
+        return texts.student_text(self.data, self.news + recognised, self.scale)
+
+    def samples(self, passages: list[Passage]) -> list[Sample]:
+        folder = self.memory(rare_names=True)
+        subjects: Any = srsly.read_json(folder / "subjects.json")
+        taught = self.teacher_labels(passages)
+        return list(label_passages(passages, taught, Memory(load_table(folder)), subjects))
+
+    def corpus(self) -> list[Path]:
+        """A part for each source, and for the made-up text. Several runs share the parts."""
+        memory = self.memory(rare_names=True)
+        made = [*sorted((DATA / "templates").glob("*.txt")), DATA / "frames.txt"]
+        code = code_digest(*(CODE / f"{module}.py" for module in CORPUS_CODE))
+        key = digest(code, file_digest(*made), memory.name, self.scale)
+        sources: list[list[Passage]] = [[], *self.student_text]
+
+        def write(seed: int, draft: Path) -> None:
+            nlp, table = blank_pipeline(), Memory(load_table(memory))
+            filler = FrameFiller(table, memory, knows_from=1, seed=seed + 1)
+            with rare_garbage_collection():
+                if sources[seed]:
+                    docs = real_docs(nlp, self.samples(sources[seed]), filler.pools)
+                else:
+                    docs = made_up_docs(nlp, filler, self.scale)
+                write_docs(docs, draft)
+
+        parts = [
+            self.work / "corpus" / f"{digest(key, own, own and self.teacher.name)}.spacy"
+            for own in sources
+        ]
+        for wait in (False, True):
+            for seed, part in enumerate(parts):
+                build_once(part, partial(write, seed), wait=wait)
+        return parts
+
+    @cached_property
+    def dev_samples(self) -> list[Sample]:
+        """Few-NERD's dev set, with its types narrowed to ours, and our own."""
+        return self.samples(list(fewnerd_passages(self.data, "dev"))) + own_dev_samples()
+
+    def student(self) -> Path:
+        parts, memory = self.corpus(), self.memory(rare_names=True)
+        code = code_digest(*(f for own in TRAINING_CODE for f in sorted(PACKAGE.glob(own))))
+        key = digest([part.name for part in parts], file_digest(CONFIG), self.overrides, code)
+        folder = self.work / "student" / key
+        train = partial(
+            train_student, parts, self.dev_samples, memory / "table.npz", self.overrides
+        )
+        build_once(folder, train)
+        return folder / "model-last"
+
+    def model(self) -> Path:
+        """The calibrated student, as a folder that the setting `pretrained` can name."""
+        student, folder = self.student(), self.work / "model"
+        # The NER's labels are counted on news, where users meet them.
+        labelled = self.samples(self.news)[:LABELLED_PASSAGES]
+        with atomic_output(folder, MANIFEST) as draft:
+            export_model(student, labelled, self.dev_samples, draft)
+        return folder

@@ -98,7 +98,10 @@ def vary_layout(sample: Sample, chance: random.Random) -> Sample:
         place = chance.randrange(2, len(parts), 2) if len(parts) > 1 else 0
         parts[place] = chance.choice(ENDINGS) + (parts[place] if place else f" {parts[place]}")
     elif draw > 0.99:
-        parts[::2] = [re.sub(" ", lambda _: chance.choice(" " * 5 + "\t") + " ", own, count=1) for own in parts[::2]]
+        parts[::2] = [
+            re.sub(" ", lambda _: chance.choice(" " * 5 + "\t") + " ", own, count=1)
+            for own in parts[::2]
+        ]
     return replace(sample, parts=parts)
 
 

@@ -22,12 +22,14 @@ def calibrate(
     from dataclasses import replace
 
     from ..corpus.examples import create_corpus
+    from ..io.outputs import check_outputs
     from ..pipeline.held_out import score_held_out
     from ..pipeline.loading import find_typer, load_pipeline
     from ..training import calibrating
 
     nlp = load_pipeline(pipeline)
     pipe, recogniser = find_typer(nlp), None if ner is None else load_pipeline(ner)
+    check_outputs([pipeline / pipe.name / "state.json"], [data])
     held_out = score_held_out(nlp, create_corpus(data)(nlp), recogniser)
     decoder = pipe.state.decoder
     if ner is not None:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag
 
-from .embedding import EntryEmbedding
+from .embedding import EntryEmbedding, training_precision
 
 KEY_WIDTH = 64
 MAX_DISTANCE = 8
@@ -60,5 +60,6 @@ class MentionPooler(nn.Module):
 
         edges = states.index_select(0, start), states.index_select(0, end - 1)
         known = [] if self.memory is None else [self.memory(*entries)]
-        hidden = self.hidden(self.dropout(torch.cat([*edges, mean, attended, *known], dim=1)))
-        return torch.cat([hidden.relu(), mean, context, *known], dim=1)
+        with training_precision(self):
+            hidden = self.hidden(self.dropout(torch.cat([*edges, mean, attended, *known], dim=1)))
+        return torch.cat([hidden.float().relu(), mean, context, *known], dim=1)

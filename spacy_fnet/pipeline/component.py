@@ -43,9 +43,9 @@ from .scoring import GoldResult, score_entities, score_gold_mentions
 from .settings import TyperSettings
 from .starting import read_type_sources, state_of_pipeline
 
-Types = dict[str, float]
+TypeScores = dict[str, float]
 Spans = Sequence[Sequence[Span]]
-Typed = list[tuple[Span, Types]]
+Typed = list[tuple[Span, TypeScores]]
 
 NO_MENTIONS = (
     "{name!r} types the entities that something else has found, and nothing has looked for any. "
@@ -171,7 +171,7 @@ class FineTypes(TrainablePipe):
         spans = doc.ents if key is None else doc.spans.get(key, ())
         return [span for span in spans if len(span) and span.label_ not in skipped]
 
-    def type_spans(self, docs: Sequence[Doc], spans: Spans) -> list[list[Types]]:
+    def type_spans(self, docs: Sequence[Doc], spans: Spans) -> list[list[TypeScores]]:
         """Each span's chosen types with their probabilities. The docs are not changed."""
         return [[types for _, types in own] for own in self._type(docs, spans, False)]
 
@@ -221,7 +221,9 @@ class FineTypes(TrainablePipe):
             typed += [list(zip(own, rows, strict=False)) for own in spans]
         return typed
 
-    def _label_new(self, spans: list[Span], types: list[Types], scored: ScoredMentions) -> None:
+    def _label_new(
+        self, spans: list[Span], types: list[TypeScores], scored: ScoredMentions
+    ) -> None:
         """A new entity's label is its top-level type. Even one that gets no type needs a label."""
         tree = self.state.tree
         for row, (span, own) in enumerate(zip(spans, types, strict=True)):
