@@ -20,7 +20,7 @@ from peers import spancat_strict, train_spancat
 from spacy_fnet import pretrained
 from spacy_fnet.annotations import GOLD_KEY, PARTIAL
 from spacy_fnet.io.shards import read_docs, write_docs
-from spacy_fnet.taxonomy.metrics import score_types
+from spacy_fnet.taxonomy.metrics import type_metrics
 
 MULTICONER_TYPES = ROOT / "assets" / "multiconer_types.txt"
 SEEDS = (0, 1, 2)
@@ -125,7 +125,7 @@ def eight(data, encoder, gpu_id):
     paths = [sample(corpus(data, "fewnerd/train"), 8, seed) for seed in SEEDS]
     overrides = {
         f"{MODEL}.name": encoder,
-        "paths.hierarchy": pretrained.TYPES,
+        "paths.hierarchy": pretrained.find(pretrained.DEFAULT) / "types.txt",
         "training.max_steps": 150,
         "training.eval_frequency": 150,
         "training.batcher.size": 1000,
@@ -156,7 +156,7 @@ def distant(data, encoder, gpu_id):
             examples(nlp, corpus(data, f"fewnerd/{split}"))
         )
         absent = [result for result in results if result.span.text.lower() not in listed]
-        scores = score_types([r.gold for r in absent], [frozenset(r.predicted) for r in absent])
+        scores = type_metrics([r.gold for r in absent], [frozenset(r.predicted) for r in absent])
         row(f"{split}: {len(absent):,} mentions of unlisted names", scores)
 
 

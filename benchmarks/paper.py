@@ -17,7 +17,7 @@ from spacy_fnet.annotations import GOLD_KEY
 from spacy_fnet.io.shards import read_docs, write_docs
 from spacy_fnet.models.paper import network_inputs
 from spacy_fnet.models.torch_layer import torch_layers
-from spacy_fnet.models.windows import Mentions, find_windows
+from spacy_fnet.models.windows import MentionBatch, find_windows
 from spacy_fnet.training.gold import Gold
 
 FIGER_STEPS = {"training.max_steps": 400, "training.eval_frequency": 100}
@@ -96,7 +96,9 @@ def speed(pipeline, test):
     nlp = spacy.load(pipeline)
     model = nlp.get_pipe("fine_types").model
     docs, offsets = Gold.read(examples(nlp, test)).mentions
-    batches = [Mentions(docs[i : i + 256], offsets[i : i + 256]) for i in range(0, len(docs), 256)]
+    batches = [
+        MentionBatch(docs[i : i + 256], offsets[i : i + 256]) for i in range(0, len(docs), 256)
+    ]
     plain = plain_scorer(model)
     gap = max(abs(plain(batch) - model.predict(batch)).max() for batch in batches)
     times = best_times(

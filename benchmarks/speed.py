@@ -117,7 +117,7 @@ def main(data: Path, parts: list[str], encoder: str = "FacebookAI/roberta-base")
     docs = with_mentions(corpus(data, "fewnerd/test"))
     if "bundled" in parts:
         print(
-            f"Weights: {(pretrained.FOLDER / pretrained.WEIGHTS).stat().st_size / 1e6:.1f} MB",
+            f"Weights: {(pretrained.find(pretrained.DEFAULT) / pretrained.WEIGHTS).stat().st_size / 1e6:.1f} MB",
             flush=True,
         )
         subprocess.run([sys.executable, "-c", FIRST_USE], check=True)

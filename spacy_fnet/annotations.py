@@ -3,12 +3,10 @@
 from spacy.tokens import Doc
 
 from .errors import UserError
+from .io.packing import GOLD_KEY, PARTIAL
 from .taxonomy.paths import as_path
 
-GOLD_KEY = "fine_types"
-# An attribute of the gold span group: true where the text may hold unmarked entities.
-PARTIAL = "partial"
-# Another: soft labels from `spacy-fnet distill`.
+# An attribute of the gold span group: soft labels from `spacy-fnet distill`.
 TEACHER = "teacher"
 TEACHER_FORMAT = 1
 

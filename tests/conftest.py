@@ -7,6 +7,7 @@ import pytest
 import spacy
 import toy
 from hypothesis import settings
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 from spacy_fnet.cli import main
 
@@ -55,3 +56,24 @@ def tiny_pipeline(tmp_path_factory):
     path = tmp_path_factory.mktemp("tiny") / "pipeline"
     nlp.to_disk(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A tiny BERT that takes a piece for each byte, which is the worst case for length."""
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoder")
+    alphabet = ["[PAD]", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+    tokenizer = Tokenizer(models.BPE({piece: row for row, piece in enumerate(alphabet)}, []))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, pad_token="[PAD]", model_max_length=512
+    ).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    config = transformers.BertConfig(vocab_size=len(alphabet), num_hidden_layers=1, **sizes)
+    transformers.set_seed(0)
+    model = transformers.BertModel(config)
+    model.embeddings.position_embeddings.weight.data.zero_()
+    model.save_pretrained(folder)
+    return folder

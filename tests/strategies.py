@@ -3,8 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from spacy_fnet.taxonomy.counts import TypeCounts
-from spacy_fnet.taxonomy.tree import TypeTree
+from spacy_fnet.taxonomy.tree import TypeCounts, TypeTree
 
 # "a" and "ab" catch a comparison of substrings where segments are meant.
 paths = st.lists(st.sampled_from(["a", "ab", "a b", "B"]), min_size=1, max_size=4).map(

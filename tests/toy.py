@@ -45,6 +45,14 @@ MODELS = {
         "hidden_width": 16,
         "dropout": 0.0,
     },
+    "cnn": {
+        "@architectures": "spacy_fnet.FastTyper.v2",
+        "embedding_width": 32,
+        "width": 32,
+        "depth": 2,
+        "hidden_width": 32,
+        "dropout": 0.0,
+    },
     "tok2vec": {"@architectures": "spacy_fnet.Tok2VecTyper.v1", "tok2vec": TOK2VEC, "dropout": 0.0},
 }
 

@@ -18,7 +18,11 @@ from spacy.tokens.doc import DOCBIN_ALL_ATTRS
 from spacy.vocab import Vocab
 from srsly import msgpack, msgpack_loads
 
-from ..annotations import GOLD_KEY, PARTIAL
+
+# The span group that holds a corpus's types.
+GOLD_KEY = "fine_types"
+# An attribute of that group: true where the text may hold unmarked entities.
+PARTIAL = "partial"
 
 # As in SpanGroup.to_bytes: id, kb_id, label, start, end, start_char, end_char.
 SPAN = struct.Struct(">QQQllll")

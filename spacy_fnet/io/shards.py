@@ -15,11 +15,10 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 from tqdm import tqdm
 
-from ..annotations import GOLD_KEY
 from ..errors import UserError
 from .inputs import STANDARD_INPUT, open_bytes, source_name
 from .outputs import NO_ROOM, atomic_output, check_outputs
-from .packing import PackedDoc, Packer, TypedText, Unpacker
+from .packing import GOLD_KEY, PackedDoc, Packer, TypedText, Unpacker
 from .parts import resumable_output
 
 SUFFIX = ".spacy"

@@ -59,6 +59,7 @@ class TokenCNN(nn.Module):
             ContextBlock(input_width=width, width=width) for _ in range(depth)
         )
         self.sentence = nn.Linear(width, width)
+        nn.init.zeros_(self.sentence.weight)
         self.dropout = dropout
         dilations = [DILATIONS[layer % len(DILATIONS)] for layer in range(depth)]
         self.register_buffer("dilations", torch.tensor(dilations), persistent=False)

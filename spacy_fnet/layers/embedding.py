@@ -21,7 +21,10 @@ class EntryEmbedding(nn.Module):
 
     def __init__(self, *, width: int) -> None:
         super().__init__()
-        self.vectors = nn.Parameter(torch.randn(MEMORY_FEATURES, width) * 0.4)
+        vectors = torch.randn(MEMORY_FEATURES, width) * 0.4
+        # Most tokens have the same level, and a large input that they all share slows learning.
+        vectors[MEMORY_TYPES:] *= 0.1
+        self.vectors = nn.Parameter(vectors)
 
     def forward(self, features: Tensor, weights: Tensor) -> Tensor:
         return nn.functional.embedding_bag(

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock
@@ -100,24 +101,19 @@ class FineTypes(TrainablePipe):
 
     @property
     def scheme(self) -> Scheme | None:
-        if self.settings.scheme is not None:
-            tree = self.state.tree
-            if self._scheme is None or self._scheme.source is not tree:
-                self._scheme = Scheme(tree, self._saved_scheme or self.settings.scheme_labels(tree))
-        return self._scheme
+        return self._scheme_for(self.state.tree)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The types that it answers in, level by level."""
-        if self._state is None:
-            paths = list(self._pending)
+        """The types that it answers in, level by level. Asking loads no weights."""
+        if self._state is not None:
+            return self._labels_of(self._state.tree)
+        # spaCy asks before it loads a saved state, when the settings may name files that have gone.
+        with suppress(UserError):
             if self._obstacle() is None:
-                paths += states.read_description(self.settings.pretrained)["trained"]["types"]
-            if self.settings.scheme is None or self._obstacle():
-                return TypeTree(paths).labels if paths else ()
-        if (scheme := self.scheme) is not None:
-            return tuple(scheme.spellings.get(path, path) for path in scheme.tree.labels)
-        return self.state.tree.labels
+                saved = states.read_description(self.settings.pretrained)["trained"]
+                return self._labels_of(TypeTree([*saved["types"], *self._pending]))
+        return TypeTree(self._pending).labels if self._pending else ()
 
     @property
     def label_data(self) -> dict[str, Any]:
@@ -135,6 +131,16 @@ class FineTypes(TrainablePipe):
         else:
             self.state = add_types(self._state, self.vocab, [entry])
         return 1
+
+    def _scheme_for(self, tree: TypeTree) -> Scheme | None:
+        if self.settings.scheme is not None and not (self._scheme and self._scheme.source is tree):
+            self._scheme = Scheme(tree, self._saved_scheme or self.settings.scheme_labels(tree))
+        return self._scheme
+
+    def _labels_of(self, tree: TypeTree) -> tuple[str, ...]:
+        if (scheme := self._scheme_for(tree)) is None:
+            return tree.labels
+        return tuple(scheme.spellings.get(path, path) for path in scheme.tree.labels)
 
     def _obstacle(self) -> str | None:
         return states.pretrained_obstacle(self.settings.pretrained, self.model, self.vocab.lang)

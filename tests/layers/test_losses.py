@@ -8,9 +8,8 @@ from spacy_fnet.layers.losses import Targets
 from spacy_fnet.layers.losses.hinge import PartialHinge
 from spacy_fnet.layers.losses.ranking import Ranking, margin_table
 from spacy_fnet.layers.losses.softmax import TreeSoftmax, end_log_probabilities
-from spacy_fnet.taxonomy.counts import TypeCounts
 from spacy_fnet.taxonomy.paths import deepest, is_clean, with_ancestors
-from spacy_fnet.taxonomy.tree import TypeTree
+from spacy_fnet.taxonomy.tree import TypeCounts, TypeTree
 
 
 def targets(tree, gold, partial=False):

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 
 from spacy_fnet import pretrained
 from spacy_fnet.models import word_pieces
-from spacy_fnet.models.windows import CORE, MARGIN, Mentions, find_windows
+from spacy_fnet.models.windows import CORE, MARGIN, MentionBatch, find_windows
 
 nlp = spacy.blank("en")
 
@@ -24,11 +24,11 @@ def batches(draw):
         edges = st.lists(st.integers(0, len(docs[-1])), min_size=2, max_size=2, unique=True)
         pairs = draw(st.lists(edges, max_size=4)) if runs else []
         offsets.append([tuple(sorted(pair)) for pair in pairs])
-    return Mentions(docs, offsets)
+    return MentionBatch(docs, offsets)
 
 
 def texts(doc, *offsets):
-    windows = find_windows(Mentions([doc], [offsets]))
+    windows = find_windows(MentionBatch([doc], [offsets]))
     rows = np.split(windows.tokens, np.cumsum(windows.lengths)[:-1])
     return [" ".join(doc[int(index)].text for index in own) for own in rows]
 
@@ -53,7 +53,7 @@ def test_every_mention_lies_whole_in_a_window_of_its_own_doc(batch, budget):
 
 @given(batches())
 def test_cores_cover_each_word_once_in_bounded_windows(batch):
-    windows = find_windows(Mentions(batch.docs, [[] for _ in batch.docs]), everywhere=True)
+    windows = find_windows(MentionBatch(batch.docs, [[] for _ in batch.docs]), everywhere=True)
     covered = sorted(index for start, end in windows.cores for index in windows.tokens[start:end])
     tokens = [token for doc in batch.docs for token in doc]
     assert covered == [index for index, token in enumerate(tokens) if not token.is_space]
@@ -73,7 +73,9 @@ def test_the_docs_own_sentences_win():
 
 def test_the_piece_cache_is_bounded_and_unknown_text_stays_distinct(monkeypatch):
     monkeypatch.setattr(word_pieces, "CACHE_SIZE", 10)
-    splitter = word_pieces.WordPieces(pretrained.read_tokenizer())
+    splitter = word_pieces.WordPieces(
+        (pretrained.find("en") / pretrained.TOKENIZER).read_text("utf-8")
+    )
     for number in range(50):
         doc = nlp(f"new{number} 鲸 鹤 \u200b")
         pieces, _, sizes = splitter.split(doc.to_array("ORTH"), nlp.vocab.strings)

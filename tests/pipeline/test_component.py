@@ -1,5 +1,6 @@
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -9,7 +10,9 @@ import spacy
 import toy
 from spacy.tokens import Doc, DocBin, Span
 
+import spacy_fnet
 from spacy_fnet.errors import UserError
+from spacy_fnet.training.state import save_pretrained
 
 EXPECTED = toy.SENTENCES[toy.TEXT]
 
@@ -92,7 +95,7 @@ def test_two_processes_after_the_parent_used_two_threads():
     result = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
     )
-    assert result.stdout.strip() == "{'/location/GPE'}", result.stderr
+    assert result.stdout.strip() == "{'/location/GPE/city'}", result.stderr
 
 
 def test_types_survive_docbin_and_json(tiny_pipeline):
@@ -131,6 +134,8 @@ def test_settings_given_at_load_win(tiny_pipeline):
     for settings in ({"min_confidence": 1.0}, {"skip_labels": ["NAME"]}):
         assert set(toy.types(loaded(tiny_pipeline, **settings)(toy.TEXT)).values()) == {None}
     assert toy.types(loaded(tiny_pipeline, threshold=99.0)(toy.TEXT))["Duluth"] == "/location"
+    with pytest.raises(UserError, match="from 0 to 1"):
+        loaded(tiny_pipeline, min_confidence=80)
     with pytest.warns(UserWarning, match="nothing has set"):
         loaded(tiny_pipeline, spans_key="typo")(toy.TEXT)
 
@@ -176,7 +181,7 @@ def test_damaged_files_never_fall_back_to_the_bundled_model(tmp_path, name, shar
 def test_a_newer_format_is_refused(tiny_pipeline, tmp_path):
     spacy.load(tiny_pipeline).to_disk(tmp_path)
     path = tmp_path / "fine_types" / "state.json"
-    path.write_text(json.dumps({**json.loads(path.read_text()), "format": 2}))
+    path.write_text(json.dumps({**json.loads(path.read_text()), "format": 3}))
     with pytest.raises(UserError, match="newer"):
         spacy.load(tmp_path)
 
@@ -188,3 +193,39 @@ def test_other_pipelines_do_not_pay_for_ours():
     assert not [
         name for name in modules if name.startswith(("spacy_fnet.models", "spacy_fnet.layers"))
     ]
+
+
+def renamed(tiny_pipeline, folder, old, new, count=-1):
+    spacy.load(tiny_pipeline).to_disk(folder)
+    path = folder / "fine_types" / "state.json"
+    path.write_text(path.read_text().replace(old, new, count))
+    return spacy.load(folder)
+
+
+@pytest.mark.parametrize(("old", "new"), [("politician", "activist"), ("location", "zone")])
+def test_a_type_renamed_in_the_saved_state_keeps_its_weights(tiny_pipeline, tmp_path, old, new):
+    nlp = renamed(tiny_pipeline, tmp_path, old, new)
+    for text, types in toy.SENTENCES.items():
+        assert toy.types(nlp(text)) == {name: own.replace(old, new) for name, own in types.items()}
+
+
+@pytest.mark.parametrize(
+    ("new", "count", "message"),
+    [("/person/activist", 1, "everywhere"), ("/location/activist", -1, "another parent")],
+)
+def test_a_rename_that_the_weights_cannot_follow(tiny_pipeline, tmp_path, new, count, message):
+    with pytest.raises(UserError, match=message):
+        renamed(tiny_pipeline, tmp_path, "/person/politician", new, count)
+
+
+def test_a_second_shipped_model_is_one_folder(tmp_path):
+    trained = toy.trained("cnn", factory="fine_entities", steps=60).get_pipe("fine_types")
+    save_pretrained(trained.state, "en", tmp_path / "toy")
+    nlp = spacy_fnet.load(pretrained=str(tmp_path / "toy"))
+    assert nlp.get_pipe("fine_types").labels == trained.labels
+    assert toy.types(nlp(toy.TEXT)) == EXPECTED
+    nlp.to_disk(tmp_path / "saved")
+    shutil.rmtree(tmp_path / "toy")
+    assert toy.types(spacy.load(tmp_path / "saved")(toy.TEXT)) == EXPECTED
+    with pytest.raises(UserError, match=r"neither a shipped model \(en\)"):
+        spacy_fnet.load(pretrained="english")("Hello")

@@ -1,14 +1,14 @@
 import pytest
 import spacy
 import toy
-from spacy.tokens import DocBin
+from spacy.tokens import DocBin, Span
 from spacy.training import Example
 
 import spacy_fnet
 from spacy_fnet.annotations import gold_mentions, is_partial, teacher_labels
 from spacy_fnet.cli import distill
 from spacy_fnet.io.shards import write_docs
-from spacy_fnet.training.distilling import Teacher
+from spacy_fnet.pipeline.teacher import Teacher
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_only_partly_marked_text_is_completed():
     assert list(gold_mentions(partial)) == [(0, 2), (3, 4), (5, 6)]
     assert not is_partial(partial)
     temperature, soft = teacher_labels(partial)[3, 4]
-    assert (temperature, max(soft, key=soft.get)) == (2.0, "/location/GPE")
+    assert (temperature, max(soft, key=soft.get)) == (2.0, "/location/GPE/city")
     assert sum(soft.values()) == pytest.approx(1, abs=0.01)
 
 
@@ -97,3 +97,53 @@ def test_calibrate_is_saved_and_training_discards_it(run_cli, tiny_pipeline, tmp
     assert calibrated(toy.TEXT).ents[1]._.fine_type_scores[-1] < 0.5
     calibrated.update(toy.examples(calibrated))
     assert calibrated(toy.TEXT).ents[1]._.fine_type_scores[-1] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("copies", "path", "message"),
+    [(20, "/planet", "lacks, such as /planet"), (1, "/person/artist", "at least 20")],
+)
+def test_calibrate_refuses_and_leaves_the_pipeline(
+    run_cli, tiny_pipeline, tmp_path, copies, path, message
+):
+    nlp = spacy.load(tiny_pipeline)
+    nlp.to_disk(tmp_path / "model")
+    state = (tmp_path / "model/fine_types/state.json").read_bytes()
+    gold = {text: dict.fromkeys(names, path) for text, names in toy.SENTENCES.items()}
+    write_docs([own.reference for own in toy.examples(nlp, gold) * copies], tmp_path / "dev.spacy")
+    result = run_cli("calibrate", tmp_path / "model", tmp_path / "dev.spacy")
+    assert (result.exit_code, message in result.stderr) == (1, True)
+    assert (tmp_path / "model/fine_types/state.json").read_bytes() == state
+
+
+def test_distill_keeps_the_corpus_and_all_its_annotations(run_cli, en_core_web_sm, tmp_path):
+    doc = toy.examples(spacy.blank("en"))[0].reference
+    doc[0].tag_, doc.user_data["id"] = "MINE", 7
+    doc.ents = [Span(doc, 1, 3, "WHO", kb_id="Q1")]
+    (tmp_path / "corpus").mkdir()
+    DocBin(docs=[doc], store_user_data=True).to_disk(tmp_path / "corpus/a.spacy")
+    for output in ("a.spacy", "new.spacy"):
+        assert run_cli(
+            "distill", "bundled", tmp_path / "corpus", tmp_path / "corpus" / output
+        ).exit_code
+    arguments = [tmp_path / "corpus", tmp_path / "soft.spacy", "--pipeline", "en_core_web_sm"]
+    assert run_cli("distill", "bundled", *arguments).exit_code == 0
+    stored = DocBin(store_user_data=True).from_disk(tmp_path / "soft.spacy")
+    (soft,) = stored.get_docs(spacy.blank("en").vocab)
+    assert (soft[0].tag_, soft.user_data, soft.ents[0].kb_id_) == ("MINE", {"id": 7}, "Q1")
+    assert list(teacher_labels(soft)) == [(1, 3), (5, 6)]
+
+
+def test_soft_labels_choose_the_softmax_and_the_hinge_says_that_it_ignores_them(tiny_pipeline):
+    teacher = spacy.load(tiny_pipeline)
+    docs = Teacher(teacher, 2.0).label([teacher.make_doc(text) for text in toy.SENTENCES])
+    data = [Example(teacher.make_doc(doc.text), doc) for doc in docs]
+
+    def student(**settings):
+        nlp = spacy.blank("en")
+        nlp.add_pipe("fine_types", config={"model": toy.MODELS["fast"], **settings})
+        return toy.train(nlp, data, steps=1).get_pipe("fine_types")
+
+    assert not student().state.decoder.independent
+    with pytest.warns(UserWarning, match="only the teacher's best type"):
+        student(loss={"@losses": "spacy_fnet.PartialHinge.v1"})

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import spacy
 import toy
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from thinc.api import Adam
 
 from spacy_fnet.errors import UserError
 
@@ -63,17 +66,21 @@ def test_beside_an_ner_and_after_replacing_the_listener():
     assert toy.types(host(toy.TEXT)) == toy.SENTENCES[toy.TEXT]
 
 
-def test_spacys_ner_can_share_the_fast_encoder():
-    nlp, data = beside_ner(
-        {
-            "@architectures": "spacy_fnet.FastTok2Vec.v1",
-            "embedding_width": 16,
-            "width": 8,
-            "dropout": 0.0,
-        }
-    )
-    assert toy.types(nlp(toy.TEXT)) == toy.SENTENCES[toy.TEXT]
-    assert nlp("").tensor.shape == (0, 32)
+@pytest.mark.parametrize("shared", [True, False])
+def test_the_fast_encoder_as_a_tok2vec_survives_saving(shared, tmp_path):
+    fast = {
+        "@architectures": "spacy_fnet.FastTok2Vec.v1",
+        "embedding_width": 16,
+        "width": 8,
+        "dropout": 0.0,
+    }
+    if shared:
+        nlp, _ = beside_ner(fast)
+        assert nlp("").tensor.shape == (0, 32)
+    else:
+        nlp = toy.add_ruler(toy.trained({**toy.MODELS["tok2vec"], "tok2vec": fast}))
+    nlp.to_disk(tmp_path)
+    assert toy.types(spacy.load(tmp_path)(toy.TEXT)) == toy.SENTENCES[toy.TEXT]
 
 
 def test_a_batch_with_no_mentions_still_trains_the_shared_encoder():
@@ -104,8 +111,7 @@ def test_missing_gold_and_unknown_types_say_what_to_do():
     with pytest.raises(UserError, match="gold_preproc"):
         nlp.initialize(lambda: bare)
     nlp.initialize(lambda: toy.examples(nlp)[:1])
-    with pytest.raises(UserError, match="gold_preproc"):
-        nlp.evaluate(bare)
+    assert nlp.evaluate(bare)["fine_strict"] is None
     with pytest.raises(UserError, match="add_label"):
         nlp.update(toy.examples(nlp))
 
@@ -135,7 +141,7 @@ def test_a_frozen_encoder_reads_each_mention_once_and_stays_put(tiny_pipeline, m
     monkeypatch.setattr(
         encoder, "_func", lambda *args, **kwargs: calls.append(1) or forward(*args, **kwargs)
     )
-    pipe.reminders, optimizer = [], nlp.create_optimizer()
+    pipe.state, optimizer = replace(pipe.state, rehearsal_examples=()), nlp.create_optimizer()
     for _ in range(10):
         nlp.update(data, sgd=optimizer)
     assert len(calls) == 1
@@ -174,3 +180,40 @@ def test_an_added_type_leaves_the_others_and_can_be_trained():
     for _ in range(30):
         nlp.update(data, sgd=optimizer)
     assert nlp.evaluate(data)["fine_strict"] == 1
+
+
+def test_a_configured_loss_is_used_on_resuming_and_the_default_follows_the_weights(tmp_path):
+    toy.trained("fast", loss={"@losses": "spacy_fnet.TreeSoftmax.v1"}).to_disk(tmp_path)
+    config = spacy.util.load_config(tmp_path / "config.cfg")
+
+    def resumed(loss):
+        config["components"]["fine_types"]["loss"] = loss
+        config.to_disk(tmp_path / "config.cfg")
+        nlp = spacy.load(tmp_path)
+        nlp.update(toy.examples(nlp), sgd=nlp.resume_training())
+        return nlp.get_pipe("fine_types").state.decoder
+
+    assert not resumed(None).independent
+    with pytest.warns(UserWarning, match="another kind of loss"):
+        assert resumed({"@losses": "spacy_fnet.PartialHinge.v1"}).independent
+
+
+def test_use_averages_reaches_the_torch_layers():
+    nlp = toy.trained("cnn", steps=1)
+    optimizer, data = Adam(0.05, use_averages=True), toy.examples(nlp)
+    for _ in range(5):
+        nlp.update(data, sgd=optimizer)
+    head = nlp.get_pipe("fine_types").model.get_ref("head").shims[0]
+    last = head.module.embeddings.detach().clone()
+    with nlp.use_params(optimizer.averages):
+        averaged = head.module.embeddings.detach().numpy().copy()
+    np.testing.assert_array_equal(averaged, optimizer.averages[head.id, "embeddings"])
+    assert not np.allclose(averaged, last)
+    assert (head.module.embeddings == last).all()
+
+
+def test_dropping_types_is_reported(tiny_pipeline, caplog, monkeypatch):
+    monkeypatch.setattr(spacy.util.logger, "propagate", True)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fine_types").initialize(list, labels=["/person"], start_from=tiny_pipeline)
+    assert "drops 8 of the 9" in caplog.text

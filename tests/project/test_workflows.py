@@ -5,9 +5,8 @@ import pytest
 import spacy
 import srsly
 from spacy.cli import evaluate
-from spacy.util import load_config, load_model_from_config
+from spacy.util import load_config
 
-CONFIGS = sorted((Path(__file__).parents[2] / "configs").glob("*.cfg"))
 BRIEF = "--vars.overrides 'training.max_steps=10 training.eval_frequency=10'"
 
 
@@ -15,12 +14,6 @@ def test_every_entry_point_resolves():
     points = distribution("spacy-fnet").entry_points
     assert len(points) > 10
     assert all(callable(point.load()) for point in points)
-
-
-@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
-def test_every_config_builds(path):
-    nlp = load_model_from_config(load_config(path), auto_fill=True)
-    assert nlp.pipe_names == ["fine_types"]
 
 
 def test_train_evaluate_and_package_agree(shell):

@@ -4,7 +4,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
-from spacy_fnet.pipeline.fine_types import GoldResult
+from spacy_fnet.pipeline.scoring import GoldResult
 from spacy_fnet.reports import analysis
 from spacy_fnet.reports.coverage import coverage_curve
 from spacy_fnet.taxonomy.paths import with_ancestors

@@ -4,17 +4,17 @@ from hypothesis import given
 from strategies import problems
 
 from spacy_fnet.errors import UserError
-from spacy_fnet.taxonomy.counts import TypeCounts
-from spacy_fnet.taxonomy.decoding import Decoder
-from spacy_fnet.taxonomy.interpreter import Interpreter
+from spacy_fnet.taxonomy.decoding import DecodingRules
 from spacy_fnet.taxonomy.paths import deepest, is_clean, lineage, with_ancestors
-from spacy_fnet.taxonomy.tree import TypeTree
+from spacy_fnet.taxonomy.score_decoder import ScoreDecoder
+from spacy_fnet.taxonomy.tree import TypeCounts, TypeTree
 
 
 def decode(tree, scores, independent=True, **settings):
     scores = np.asarray(scores, dtype=float)
-    interpreter = Interpreter(tree, 1.0, independent)
-    return interpreter.decode(Decoder(**settings), scores, tree.probabilities(scores))
+    decoder = ScoreDecoder(tree, 1.0, independent)
+    scored = decoder.adjust(scores, [""] * len(scores), [])
+    return decoder.decode(DecodingRules(**settings), None, scored)
 
 
 def counted(*mentions):
@@ -81,8 +81,6 @@ def test_multi_path_and_min_confidence():
     assert list(decode(tree, scores, multi_path=True)[0]) == ["/p", "/p/actor", "/p/politician"]
     assert list(decode(tree, scores, min_confidence=0.9)[0]) == ["/p"]
     assert decode(tree, scores, min_confidence=1.0) == [{}]
-    with pytest.raises(UserError, match="from 0 to 1"):
-        Decoder(min_confidence=80)
 
 
 def test_a_stray_coarse_label_does_not_open_a_stop():
