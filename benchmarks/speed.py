@@ -116,10 +116,8 @@ def main(data: Path, parts: list[str], encoder: str = "FacebookAI/roberta-base")
     torch.set_num_threads(1)
     docs = with_mentions(corpus(data, "fewnerd/test"))
     if "bundled" in parts:
-        print(
-            f"Weights: {(pretrained.find(pretrained.DEFAULT) / pretrained.WEIGHTS).stat().st_size / 1e6:.1f} MB",
-            flush=True,
-        )
+        weights = pretrained.find(pretrained.DEFAULT) / pretrained.WEIGHTS
+        print(f"Weights: {weights.stat().st_size / 1e6:.1f} MB", flush=True)
         subprocess.run([sys.executable, "-c", FIRST_USE], check=True)
         against_spancat(docs)
         stories = list(islice(read_texts([data / "raw" / "finance.jsonl.gz"]), 9000, 9200))

@@ -12,6 +12,7 @@ from ..errors import UserError
 from ..io.inputs import BadRecord
 from ..io.texts import TextRecord
 from ..pipeline.component import FineTypes
+from ..pipeline.extensions import canonical_name
 from ..pipeline.loading import find_typer, finds_mentions, load_pipeline, typers
 from ..taxonomy.decoding import most_specific
 from .chunks import Chunk, make_chunks
@@ -42,9 +43,15 @@ class Annotator:
             for name, pipe in nlp.pipeline
             if nlp.get_pipe_meta(name).factory == "induced_types"
         ]
-        self.typer = _typer_of(nlp, required=not self.inducers)
+        self.typer = _typer_of(
+            nlp, required=bool(settings.names or settings.scheme or not self.inducers)
+        )
+        if self.typer and settings.scheme:
+            self.typer.use_scheme(settings.scheme)
+        if self.typer and settings.names:
+            self.typer.add_names(settings.names)
         self.spans_key = self.typer.settings.spans_key if self.typer else None
-        self.finds_mentions = finds_mentions(nlp)
+        self.finds_mentions = finds_mentions(nlp) or bool(settings.names)
         self._typing_names = [
             name for name, pipe in nlp.pipeline if pipe is self.typer or pipe in self.inducers
         ]
@@ -154,6 +161,7 @@ class Annotator:
     def _with_types(self, mention: EntityDict, span: Span) -> EntityDict:
         mention["fine_type"], mention["fine_types"], scores = self._fine_types(span)
         mention["scores"] = scores and [round(score, SCORE_DIGITS) for score in scores]
+        mention.setdefault("name", canonical_name(span))
         if self.inducers:
             # Two lists, since a Parquet struct would need a field for every type.
             induced = span._.induced_type_scores

@@ -25,6 +25,8 @@ class JobSettings(NamedTuple):
     output_format: str = "jsonl"
     mentions_field: str | None = None
     find_mentions: bool = False
+    names: str | None = None
+    scheme: str | None = None
 
 
 def mentions_field(record: TextRecord, settings: JobSettings) -> str | None:

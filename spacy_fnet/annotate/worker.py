@@ -63,4 +63,5 @@ class Worker:
     def _fingerprint(self) -> str:
         """Changes with anything but the input that could change the results."""
         files = [Path(pretrained.__file__).parent, *pipeline_files(self.annotator.nlp.path)]
+        files += map(Path, filter(None, (self.settings.names, self.settings.scheme)))
         return fingerprint(files, self.settings, version("spacy-fnet"), version("spacy"))

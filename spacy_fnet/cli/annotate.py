@@ -64,6 +64,14 @@ def annotate(
     find_mentions: Annotated[
         bool, typer.Option("--find-mentions", help="Ignore the mentions that records carry.")
     ] = False,
+    names: Annotated[
+        Path | None,
+        typer.Option(exists=True, help="A list of names and types, which overrules the model."),
+    ] = None,
+    scheme: Annotated[
+        str | None,
+        typer.Option(help="Other labels: fewnerd, ontonotes, conll, schema.org or a file."),
+    ] = None,
     workers: Annotated[
         int | None, typer.Option("--workers", "-n", min=1, help="Processes. Default: one a core.")
     ] = None,
@@ -91,13 +99,17 @@ def annotate(
     files = find_files(inputs or [STANDARD_INPUT], input_format)
     on_ray = ray or ray_address is not None
     destination = Destination(output, output_format and output_format.lstrip(".").lower(), on_ray)
-    destination.check([*(inputs or ()), *files, *pipeline_files(pipeline)])
+    lists = [Path(own) for own in (names, scheme) if own and Path(own).exists()]
+    destination.check([*(inputs or ()), *files, *pipeline_files(pipeline), *lists])
     if on_ray and (destination.is_stream or not all(file.is_file() for file in files)):
         raise UserError("Ray works from files to files. Name the input, and give --output.")
     if find_mentions and mentions_field:
         raise UserError("Give either --find-mentions or --mentions-field, not both.")
-    if pipeline and Path(pipeline).exists():
-        pipeline = str(Path(pipeline).resolve())
+    # Ray's workers have another current folder.
+    pipeline, listed, scheme = (
+        str(Path(own).resolve()) if own and Path(own).exists() else own and str(own)
+        for own in (pipeline, names, scheme)
+    )
 
     # Only now, so that a mistake in the arguments doesn't wait for torch to load.
     with rare_garbage_collection():
@@ -105,7 +117,8 @@ def annotate(
         from ..annotate.worker import Worker
 
         load_format(destination.format)
-        worker = Worker(JobSettings(pipeline, destination.format, mentions_field, find_mentions))
+        settings = (destination.format, mentions_field, find_mentions, listed, scheme)
+        worker = Worker(JobSettings(pipeline, *settings))
     options = ReadOptions(text_field, input_format, unit, encoding, Path.cwd())
     job = Job(files, options, worker, destination, workers, on_ray, ray_address, shard_size * 1e6)
     tally = job.run()

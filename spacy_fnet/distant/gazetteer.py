@@ -102,7 +102,7 @@ def read_gazetteer(path: Path, encoding: str | None = None) -> Iterator[Row]:
         return
     for line, record in read_json(path, encoding):
         try:
-            yield _parse_record(record, line)
+            yield parse_record(record, line)
         except UserError as error:
             raise UserError(str(error), path, line) from error
 
@@ -123,7 +123,7 @@ def _read_table_rows(path: Path, encoding: str | None) -> Iterator[Row]:
         yield line, names, split_labels(row[type_column])
 
 
-def _parse_record(record: Any, line: int) -> Row:
+def parse_record(record: Any, line: int) -> Row:
     fields = {key.lower(): value for key, value in record.items()} if type(record) is dict else {}
     if "pattern" in fields and isinstance(fields.get("label"), str):
         return line, _pattern_names(fields["pattern"]), (fields["label"],)

@@ -18,7 +18,6 @@ from spacy.tokens.doc import DOCBIN_ALL_ATTRS
 from spacy.vocab import Vocab
 from srsly import msgpack, msgpack_loads
 
-
 # The span group that holds a corpus's types.
 GOLD_KEY = "fine_types"
 # An attribute of that group: true where the text may hold unmarked entities.

@@ -8,22 +8,19 @@ from typing import Any
 
 import numpy as np
 from spacy.strings import get_string_id
-from spacy.tokens import Span
 from thinc.api import Model
 from torch import nn
 
 from ..layers.pooling import MentionPooler
 from ..layers.tagger import LSTMTagger
 from ..taxonomy.arrays import DeviceArray, Ints
+from ..taxonomy.repeated_names import LEADING, TRAILING
 from .torch_layer import no_gradient, shim_of, torch_layer
 from .typer import Encoder
 from .windows import MentionBatch, Windows, find_windows
 
 TokenStates = Model[Windows, DeviceArray]
 
-# spaCy's NER takes these into a span, and most typed corpora do not. They are read as context.
-LEADING = ("the", "The", "THE", '"', "“", "'", "‘")
-TRAILING = ("'s", "’s", "'S", "’S", '"', "”", "'", "’")
 _LEADING, _TRAILING = (
     np.array([get_string_id(word) for word in words], dtype=np.uint64)
     for words in (LEADING, TRAILING)
@@ -87,14 +84,6 @@ def pool(
     look_up = reader.attrs.get("look_up")
     entries = look_up(reader, windows, starts, ends) if look_up else ()
     return model.get_ref("pooler")((states, windows.lengths, mentions, *entries), is_train)
-
-
-def name_of(span: Span) -> tuple[str, ...]:
-    """The words that `pool` takes as the mention."""
-    words = [word for token in span if (word := token.text.strip())] or [" "]
-    start = words[0] in LEADING and len(words) > 1
-    end = len(words) - (words[-1] in TRAILING and len(words) - start > 1)
-    return tuple(words[start:end])
 
 
 def _init(model: Encoder, X: MentionBatch, Y: Any = None) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from threading import RLock
 from typing import Any, Self
 
-import numpy as np
 import srsly
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -20,8 +19,6 @@ from thinc.api import Optimizer, set_dropout_rate
 from ..annotations import GOLD_KEY
 from ..errors import UserError
 from ..io.outputs import atomic_output
-from ..models.finder import find_and_encode
-from ..models.span_encoder import name_of
 from ..models.typer import Typer, traits_of
 from ..models.windows import MentionBatch, runs
 from ..taxonomy.arrays import Floats
@@ -37,16 +34,15 @@ from ..training.gold import Gold
 from ..training.initializing import initial_state
 from ..training.state import TyperState
 from ..training.updating import EncodingCache, backpropagate
+from .explaining import explain
 from .extensions import TypeExtensions
 from .hosting import resolve_optimizer
-from .mentions import add_entities, fill_gaps
+from .mentions import write_spans
+from .predicting import Predictor, Spans, Typed, TypeScores
 from .scoring import GoldResult, score_entities, score_gold_mentions
 from .settings import TyperSettings
 from .starting import read_type_sources, state_of_pipeline
-
-TypeScores = dict[str, float]
-Spans = Sequence[Sequence[Span]]
-Typed = list[tuple[Span, TypeScores]]
+from .user_names import NameSource, UserNames
 
 NO_MENTIONS = (
     "{name!r} types the entities that something else has found, and nothing has looked for any. "
@@ -72,6 +68,7 @@ class FineTypes(TrainablePipe):
         self._state: TyperState | None = None
         # Types added while there is no state yet.
         self._pending: dict[str, TypeEntry] = {}
+        self._names = UserNames()
         self._scheme: Scheme | None = None
         # What `scheme` meant when the component was saved: its file may not be here.
         self._saved_scheme: SchemeLabels | None = None
@@ -97,7 +94,10 @@ class FineTypes(TrainablePipe):
 
     @state.setter
     def state(self, state: TyperState) -> None:
+        is_new = self._state is None or self._state.tree is not state.tree
         self.model, self._state, self._pending = state.model, state, {}
+        if is_new:
+            self.extensions.paths |= set(state.tree.labels)
 
     @property
     def scheme(self) -> Scheme | None:
@@ -132,9 +132,21 @@ class FineTypes(TrainablePipe):
             self.state = add_types(self._state, self.vocab, [entry])
         return 1
 
+    def add_names(self, names: NameSource) -> int:
+        """Find and type these names as listed. Takes a dict, EntityRuler patterns or a file."""
+        count = self._names.add(names)
+        self.extensions.paths |= with_ancestors(self._names.types)
+        return count
+
+    def use_scheme(self, scheme: str) -> None:
+        self.settings = replace(self.settings, scheme=scheme)
+        self._saved_scheme = self._scheme = None
+        self._scheme_for(self.state.tree)
+
     def _scheme_for(self, tree: TypeTree) -> Scheme | None:
         if self.settings.scheme is not None and not (self._scheme and self._scheme.source is tree):
             self._scheme = Scheme(tree, self._saved_scheme or self.settings.scheme_labels(tree))
+            self.extensions.paths |= set(self._scheme.tree.labels)
         return self._scheme
 
     def _labels_of(self, tree: TypeTree) -> tuple[str, ...]:
@@ -154,21 +166,27 @@ class FineTypes(TrainablePipe):
 
     # Predicting
 
+    @property
+    def predictor(self) -> Predictor:
+        return Predictor(self.state, self.settings, self.scheme, self._names)
+
     def predict(self, docs: Iterable[Doc]) -> list[Typed]:
         docs = list(docs)
-        for doc in docs if not (self.finds_mentions or self._is_training) else ():
+        for doc in () if self.finds_mentions or self._names or self._is_training else docs:
             self._warn_if_unmarked(doc)
-        return self._type(docs, [self.spans_to_type(doc) for doc in docs], self.finds_mentions)
+        return self.predictor.predict(docs, list(map(self.spans_to_type, docs)), search=True)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Typed]) -> None:
         source, output = self.settings.spans_key, self.settings.output_spans_key
         for doc, typed in zip(docs, predictions, strict=True):
-            if self.finds_mentions:
-                add_entities(doc, [span for span, _ in typed])
             self.extensions.clear(doc, own_groups={source, output or source})
             labelled = [(span, most_specific(types), types) for span, types in typed if types]
             for span, specific, types in labelled:
                 self.extensions.write(span, specific, types)
+                if self.settings.set_labels:
+                    span.label_ = specific
+            if self.finds_mentions or self._names or self.settings.set_labels:
+                write_spans(doc, source, [span for span, _ in typed])
             if output is not None:
                 doc.spans[output] = [Span(doc, s.start, s.end, label) for s, label, _ in labelled]
 
@@ -179,65 +197,21 @@ class FineTypes(TrainablePipe):
 
     def type_spans(self, docs: Sequence[Doc], spans: Spans) -> list[list[TypeScores]]:
         """Each span's chosen types with their probabilities. The docs are not changed."""
-        return [[types for _, types in own] for own in self._type(docs, spans, False)]
+        typed = self.predictor.predict(docs, spans, search=False)
+        return [[types for _, types in own] for own in typed]
 
     def encode(self, docs: Iterable[Doc]) -> list[Floats]:
         """For each doc, an array with a row for each span that the component would type."""
         docs, vectors = list(docs), []
         for run in runs(docs):
-            batch = MentionBatch.of_spans(docs[run], list(map(self.spans_to_type, docs[run])))
-            vectors += batch.by_doc(self.model.ops.to_numpy(self._encode(batch)))
+            spans = list(map(self.spans_to_type, docs[run]))
+            rows = self.model.ops.to_numpy(self.predictor.encode(docs[run], spans))
+            vectors += MentionBatch.of_spans(docs[run], spans).by_doc(rows)
         return vectors
 
-    def score_types(
-        self, docs: Sequence[Doc], spans: Spans, *, find: bool = False
-    ) -> tuple[Spans, ScoredMentions]:
-        """The spans, with `find` followed by new ones in the gaps, and the scores of them all."""
-        state, batch = self.state, MentionBatch.of_spans(docs, spans)
-        if find:
-            bounds, vectors = find_and_encode(state.model.get_ref("encoder"), batch)
-            spans, rows = fill_gaps(batch, spans, bounds)
-            vectors = vectors[rows]
-        else:
-            vectors = self._encode(batch)
-        scores = state.model.ops.to_numpy(state.model.get_ref("head").predict((vectors,)))
-        labels = [span.label_ for own in spans for span in own]
-        return spans, state.decoder.adjust(scores, labels, self.names_by_doc(spans))
-
-    def names_by_doc(self, spans: Spans) -> Iterator[list[tuple[str, ...]]]:
-        return ([name_of(span) for span in own] for own in spans if self.settings.use_document)
-
-    def _encode(self, batch: MentionBatch) -> Any:
-        encoder = self.state.model.get_ref("encoder")
-        if not any(batch.offsets):
-            return encoder.ops.alloc2f(0, encoder.get_dim("nO"))
-        return encoder.predict(batch)
-
-    def _type(self, docs: Sequence[Doc], given: Spans, find: bool) -> list[Typed]:
-        decoder, scheme, typed = self.state.decoder, self.scheme, []
-        for run in runs(docs):
-            if not (find or any(given[run])):
-                typed += [[] for _ in docs[run]]
-                continue
-            spans, scored = self.score_types(docs[run], given[run], find=find)
-            types = decoder.decode(self.settings.rules, scheme, scored)
-            if find:
-                self._label_new([span for own in spans for span in own], types, scored)
-            rows = iter(types)
-            typed += [list(zip(own, rows, strict=False)) for own in spans]
-        return typed
-
-    def _label_new(
-        self, spans: list[Span], types: list[TypeScores], scored: ScoredMentions
-    ) -> None:
-        """A new entity's label is its top-level type. Even one that gets no type needs a label."""
-        tree = self.state.tree
-        for row, (span, own) in enumerate(zip(spans, types, strict=True)):
-            if not span.label:
-                best = next(iter(own), None)
-                span.label_ = (
-                    best or tree.labels[np.argmax(scored.probabilities[row, tree.levels[0]])]
-                )
+    def explain(self, span: Span) -> dict[str, Any]:
+        """The span's likeliest types, and what each source of evidence says by itself."""
+        return explain(span, self.spans_to_type(span.doc), self.predictor)
 
     def _warn_if_unmarked(self, doc: Doc) -> None:
         key = self.settings.spans_key
@@ -257,7 +231,7 @@ class FineTypes(TrainablePipe):
             gold = Gold.read(examples[run])
             docs, offsets = gold.mentions
             spans = [[doc[a:b] for a, b in own] for doc, own in zip(docs, offsets, strict=True)]
-            yield gold, *self.score_types(docs, spans)
+            yield gold, *self.predictor.score_types(docs, spans)
 
     def predict_gold(self, examples: Iterable[Example]) -> list[GoldResult]:
         results = []
@@ -379,16 +353,20 @@ class FineTypes(TrainablePipe):
             ) from error
 
     def _to_json(self) -> dict[str, Any]:
+        names = self._names.to_json()
         # Saving takes the pretrained weights too, so a later release cannot change the answers.
         if not self.has_weights and self._obstacle():
-            return states.to_json(None, list(self._pending.values()))
+            return {**states.to_json(None, list(self._pending.values())), "names": names}
         scheme = self.scheme and {"setting": self.settings.scheme, "labels": self.scheme.labels}
-        return {**states.to_json(self.state), "scheme": scheme}
+        return {**states.to_json(self.state), "scheme": scheme, "names": names}
 
     def _restore(self, saved: Any, weights: bytes) -> Self:
         self._state, self._pending = None, states.read_entries(saved)
         if saved["trained"]:
             self.state = states.from_saved(self.model, saved, weights)
+        self._names = UserNames()
+        self._names.restore(saved.get("names", {}))
+        self.extensions.paths |= with_ancestors(self._names.types)
         scheme = saved.get("scheme")
         if scheme and scheme["setting"] == self.settings.scheme:
             self._saved_scheme = scheme["labels"]

@@ -23,6 +23,8 @@ SHARED_SETTINGS = {
     "threshold": None,
     "use_document": True,
     "output_spans_key": None,
+    "set_labels": False,
+    "trust_labels": False,
 }
 TYPE_SCORES = {"fine_strict": 1.0, "fine_macro_f": 0.0, "fine_micro_f": 0.0, "fine_per_type": None}
 ENTITY_SCORES = {
@@ -56,6 +58,8 @@ def make_fine_types(
     threshold: float | None,
     use_document: bool,
     output_spans_key: str | None,
+    set_labels: bool,
+    trust_labels: bool,
     spans_key: str | None,
     freeze_encoder: bool,
 ) -> Any:
@@ -82,6 +86,8 @@ def make_fine_entities(
     threshold: float | None,
     use_document: bool,
     output_spans_key: str | None,
+    set_labels: bool,
+    trust_labels: bool,
 ) -> Any:
     return _make(**locals(), finds_mentions=True)
 

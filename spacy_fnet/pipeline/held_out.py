@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..errors import UserError
-from ..models.span_encoder import name_of
+from ..taxonomy.repeated_names import name_of
 from ..training.calibrating import HeldOut
 from .component import NothingToType
 from .loading import find_typer
@@ -38,7 +38,7 @@ def score_held_out(nlp: Language, examples: Iterable[Example], ner: Language | N
             labels += [label * (label not in pipe.settings.skip_labels) for label in own_labels]
         scores.append(scored.scores)
         gold += batch.labels
-        names += pipe.names_by_doc(spans)
+        names += pipe.predictor.names_by_doc(spans)
     if not gold:
         raise UserError("The corpus has no mentions to calibrate on.")
     return HeldOut(np.concatenate(scores), gold, labels, names)

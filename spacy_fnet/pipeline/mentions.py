@@ -1,6 +1,6 @@
-"""Placing the mentions that the finder proposes among the entities that docs already have."""
+"""Placing the mentions that the finder or a user's list proposes among a doc's entities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span
 
 from ..models.windows import MentionBatch
 from ..taxonomy.arrays import Ints
+from ..taxonomy.repeated_names import bare_name
 
 # The `ent_iob` of a token that starts an entity or, with no label, is blocked from being in one.
 BEGINS = 3
@@ -40,13 +41,48 @@ def fill_gaps(
     return spans, np.array([row for own in rows for row in own], dtype=np.int64)
 
 
-def add_entities(doc: Doc, spans: Sequence[Span]) -> None:
-    """Entities that the doc has stay as they are, and so do its blocked tokens."""
-    marks = doc.to_array(ENT_IOB)
-    if marks.any():
-        new = [span for span in spans if marks[span.start] != BEGINS]
-        unmarked = [doc[index : index + 1] for index in np.flatnonzero(marks == 0).tolist()]
-        doc.set_ents([], outside=unmarked, default="unmodified")
-        doc.set_ents(new, default="unmodified")
-    else:
-        doc.set_ents(list(spans))
+def with_listed(spans: Sequence[Span], listed: Iterable[Span]) -> list[Span]:
+    """A listed name replaces the spans that it overlaps. A single word does not cut into a longer
+    one: a listing of "Apple" says nothing of "Fiona Apple".
+    """
+    owners = {index: span for span in spans for index in range(span.start, span.end)}
+    replaced, added = set(), []
+    for name in listed:
+        overlapped = [owners[index] for index in range(name.start, name.end) if index in owners]
+        if is_blocked(name) or any(_is_in(name, span) for span in overlapped):
+            continue
+        replaced.update(map(id, overlapped))
+        added.append(name)
+    return [*(span for span in spans if id(span) not in replaced), *added]
+
+
+def _is_in(name: Span, span: Span) -> bool:
+    same = (name.start, name.end) in ((own.start, own.end) for own in (span, bare_name(span)))
+    return same or len(name) == 1
+
+
+def is_blocked(span: Span) -> bool:
+    return any(token.ent_iob == BEGINS and not token.ent_type for token in span)
+
+
+def write_spans(doc: Doc, key: str | None, spans: Sequence[Span]) -> None:
+    """Add the spans to a group or, for None, to the entities. Any there already is relabelled."""
+    if key is None:
+        return _write_entities(doc, spans)
+    group = doc.spans.setdefault(key, [])  # type: ignore[arg-type]
+    labels = {(span.start, span.end): span for span in spans}
+    for place, span in enumerate(list(group)):
+        span.label = labels.pop((span.start, span.end), span).label
+        group[place] = span
+    group.extend(labels.values())
+
+
+def _write_entities(doc: Doc, spans: Sequence[Span]) -> None:
+    """The doc keeps its blocked tokens, and its entities that none of the spans overlaps."""
+    marks = doc.to_array([ENT_IOB, ENT_TYPE]).reshape(-1, 2)
+    if not marks.any():
+        return doc.set_ents(list(spans))
+    taken = {index for span in spans for index in range(span.start, span.end)}
+    kept = [ent for ent in doc.ents if taken.isdisjoint(range(ent.start, ent.end))]
+    places = np.flatnonzero((marks[:, 0] == BEGINS) & (marks[:, 1] == 0)).tolist()
+    doc.set_ents([*spans, *kept], blocked=[doc[place : place + 1] for place in places])

@@ -28,6 +28,8 @@ class TyperSettings:
     threshold: float | None
     use_document: bool
     output_spans_key: str | None
+    set_labels: bool
+    trust_labels: bool
     spans_key: str | None = None
     freeze_encoder: bool = False
     finds_mentions: bool = False

@@ -43,7 +43,7 @@ class Teacher:
             marked = {index for span in own for index in range(span.start, span.end)}
             found = pipe.spans_to_type(doc)
             own += [span for span in found if marked.isdisjoint(range(span.start, span.end))]
-        spans, scored = pipe.score_types(read, spans, find=find and pipe.finds_mentions)
+        spans, scored = pipe.predictor.score_types(read, spans, find=find and pipe.finds_mentions)
         tree = pipe.state.tree
         ends = tree.end_probabilities(scored.probabilities)
         soft = iter(soften(ends, tree.labels, self.temperature))

@@ -1,1 +1,1 @@
-"""The type tree, decoding and metrics, in NumPy only."""
+"""The type tree, decoding and metrics. Nothing here needs torch."""

@@ -9,17 +9,40 @@ than its parts, so repeating a name does not inflate its score.
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from spacy.tokens import Span
 
 from .arrays import Floats
 from .tree import TypeTree
 
 Name = tuple[str, ...]
 
+# spaCy's NER takes these into a span, and most typed corpora do not. They are read as context.
+LEADING = ("the", "The", "THE", '"', "“", "'", "‘")
+TRAILING = ("'s", "’s", "'S", "’S", '"', "”", "'", "’")
+
 # Total weights, beside the mention's own 1, of the same name and of fuller forms of it.
 SAME_WEIGHT = 2.0
 FULLER_WEIGHT = 15.0
 # Keeps the work linear in a long document that repeats a name.
 MAX_REPEATS = 8
+
+
+def name_of(span: Span) -> Name:
+    """The words that are read as the name."""
+    words = [word for token in span if (word := token.text.strip())] or [" "]
+    start = words[0] in LEADING and len(words) > 1
+    end = len(words) - (words[-1] in TRAILING and len(words) - start > 1)
+    return tuple(words[start:end])
+
+
+def bare_name(span: Span) -> Span:
+    start = len(span) > 1 and span[0].text in LEADING
+    return span[int(start) : len(span) - (len(span) - start > 1 and span[-1].text in TRAILING)]
+
+
+def linked_rows(names: list[Name], row: int) -> list[int]:
+    """The mentions that inform one of a doc's mentions."""
+    return [other for own, other, _ in _links(names, 0) if own == row]
 
 
 def share_among_repeats(

@@ -23,10 +23,11 @@ class Scheme:
         label_of = {path: path for path in paths if path in source.index}
         for path, covered in zip(paths, labels.values(), strict=True):
             label_of.update(dict.fromkeys(map(as_path, covered), path))
+        self._label_of = label_of
         targets = {
             column: label
             for column, path in enumerate(source.labels)
-            if (label := next(filter(None, map(label_of.get, reversed(lineage(path)))), None))
+            if (label := self.label(path))
         }
         self.source, self.labels = source, labels
         self.tree = TypeTree(paths, stops=paths)
@@ -43,6 +44,9 @@ class Scheme:
 
         shape = (len(source), len(self.tree))
         self._covers = csr_array((np.ones(len(cells)), tuple(np.array(cells).T)), shape=shape)
+
+    def label(self, path: str) -> str | None:
+        return next(filter(None, map(self._label_of.get, reversed(lineage(path)))), None)
 
     def probabilities(self, source_probabilities: Floats) -> Floats:
         """The probability of each label. Those of the top level may add up to less than 1."""

@@ -11,6 +11,7 @@ from .arrays import Bools, Floats
 from .calibration import confidence, fit_weights
 from .decoding import DecodingRules
 from .label_evidence import EvidenceTable, LabelEvidence
+from .label_limits import limit_by_labels
 from .repeated_names import Name, share_among_repeats
 from .schemes import Scheme
 from .tree import TypeCounts, TypeTree
@@ -51,12 +52,18 @@ class ScoreDecoder:
     label_calibration: Calibration = ()
 
     def adjust(
-        self, scores: Floats, labels: Sequence[str], documents: Iterable[list[Name]]
+        self,
+        scores: Floats,
+        labels: Sequence[str],
+        documents: Iterable[list[Name]],
+        *,
+        trust_labels: bool = False,
     ) -> ScoredMentions:
         logits, has_label = self.scale * scores, self._evidence_table.knows(labels)
         if has_label.any():
             logits = logits + self._evidence_table.lookup(labels)
         probabilities = share_among_repeats(self.tree, self.tree.probabilities(logits), documents)
+        probabilities = limit_by_labels(self.tree, probabilities, labels, trust_labels=trust_labels)
         return ScoredMentions(scores, probabilities, has_label)
 
     def choose(

@@ -31,6 +31,7 @@ def test_standard_input_gives_what_the_pipeline_does(annotate, tiny_pipeline):
         "fine_type": "/person/politician",
         "fine_types": ["/person", "/person/politician"],
         "scores": pytest.approx(ent._.fine_type_scores, abs=1e-4),
+        "name": ent._.canonical_name,
     }
 
 
@@ -174,3 +175,15 @@ def test_a_truncated_pipeline_is_named(annotate, tiny_pipeline):
     largest.write_bytes(largest.read_bytes()[:100])
     result = annotate(input="a", pipeline="cut")
     assert result.exit_code == 1 and "cut" in result.stderr and not result.stdout
+
+
+def test_names_scheme_and_the_fullest_form_of_a_name(run_cli, tmp_path):
+    (tmp_path / "names.csv").write_text("name,type\nblue heron,/product/software\n")
+    text = "Senator Rosa Tillery likes blue heron. Tillery said little."
+    options = ("--names", tmp_path / "names.csv", "--scheme", "ontonotes")
+    ents = json.loads(run_cli("annotate", *options, input=text).stdout)["ents"]
+    assert [(ent["name"], ent["fine_type"]) for ent in ents] == [
+        ("Rosa Tillery", "PERSON"),
+        ("blue heron", "PRODUCT"),
+        ("Rosa Tillery", "PERSON"),
+    ]

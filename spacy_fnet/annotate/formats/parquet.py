@@ -25,6 +25,7 @@ ENTS_TYPE = arrow.list_(
             "fine_type": arrow.string(),
             "fine_types": arrow.list_(arrow.string()),
             "scores": arrow.list_(arrow.float64()),
+            "name": arrow.string(),
         }
     )
 )
