@@ -18,12 +18,12 @@ from .texts import label_weights
 
 # Chosen on the dev sets. The teacher is overconfident, and knows some of what the memory does.
 TEACHER_POWER = 0.8
-MEMORY_STRENGTH = 10.0
-MEMORY_GROWTH = 1.5
+MEMORY_STRENGTH = 6.0
+MEMORY_GROWTH = 1.8
 # Where a recogniser or people have marked the names, the teacher adds only what they never mark.
 _ADDED = TREE.mask([under("other", "product", "art", "event")])[0]
 _TEACHER_ADDS_ALL = ("fewnerd_extra", "dialogue", "core", "recent", "tail", "simple")
-_GPE, _CITY = TREE.index[PATH["GPE"]], TREE.index[PATH["city"]]
+_GPE, _CITY, _OTHER = (TREE.index[PATH[name]] for name in ("GPE", "city", "other"))
 
 
 @dataclass
@@ -61,9 +61,10 @@ def label_passages(
 
 
 def _normalised(weights: Floats) -> Floats:
-    """A bare /location/GPE is too vague to be an answer, and most unknown ones are towns."""
+    """A bare /location/GPE or /other is too vague to be an answer. Most unknown GPEs are towns."""
     weights[:, _CITY] += weights[:, _GPE]
     weights[:, _GPE] = 0
+    weights[:, _OTHER] *= 0.1
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 

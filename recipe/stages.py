@@ -48,10 +48,9 @@ class Stages:
     # Changes to configs/student.cfg.
     overrides: dict[str, Any] = field(default_factory=dict)
 
-    def memory(self, *, rare_names: bool) -> Path:
-        """The teacher goes without the rare names, so adding to them never trains it again."""
-        names = sorted((DATA / "names").glob("*.txt"))
-        names = [file for file in names if rare_names or not file.name.startswith("rare_")]
+    def memory(self, *, more_names: bool) -> Path:
+        """The teacher goes without names/more/, so adding names there never trains it again."""
+        names = sorted((DATA / "names").glob("**/*.txt" if more_names else "*.txt"))
         sources = [self.data.glob(f"{folder}/*.gz") for folder in ("names", "wikipedia", "raw")]
         key = digest(
             code_digest(*(CODE / f"{module}.py" for module in MEMORY_CODE)),
@@ -68,7 +67,7 @@ class Stages:
 
     @cached_property
     def teacher(self) -> Path:
-        memory = self.memory(rare_names=False)
+        memory = self.memory(more_names=False)
         passages, weights = texts.teacher_corpus(self.data, memory, self.news, self.scale)
         labels = hashlib.sha256(b"".join(own.round(3).tobytes() for own in weights)).hexdigest()
         key = digest(self.encoder, code_digest(CODE / "teacher.py"), passages, labels)
@@ -90,14 +89,14 @@ class Stages:
         return texts.student_text(self.data, self.news + recognised, self.scale)
 
     def samples(self, passages: list[Passage]) -> list[Sample]:
-        folder = self.memory(rare_names=True)
+        folder = self.memory(more_names=True)
         subjects: Any = srsly.read_json(folder / "subjects.json")
         taught = self.teacher_labels(passages)
         return list(label_passages(passages, taught, Memory(load_table(folder)), subjects))
 
     def corpus(self) -> list[Path]:
         """A part for each source, and for the made-up text. Several runs share the parts."""
-        memory = self.memory(rare_names=True)
+        memory = self.memory(more_names=True)
         made = [*sorted((DATA / "templates").glob("*.txt")), DATA / "frames.txt"]
         code = code_digest(*(CODE / f"{module}.py" for module in CORPUS_CODE))
         key = digest(code, file_digest(*made), memory.name, self.scale)
@@ -117,6 +116,9 @@ class Stages:
             self.work / "corpus" / f"{digest(key, own, own and self.teacher.name)}.spacy"
             for own in sources
         ]
+        for passages, part in zip(sources, parts, strict=True):
+            if passages and not part.exists():
+                self.teacher_labels(passages)
         for wait in (False, True):
             for seed, part in enumerate(parts):
                 build_once(part, partial(write, seed), wait=wait)
@@ -128,7 +130,7 @@ class Stages:
         return self.samples(list(fewnerd_passages(self.data, "dev"))) + own_dev_samples()
 
     def student(self) -> Path:
-        parts, memory = self.corpus(), self.memory(rare_names=True)
+        parts, memory = self.corpus(), self.memory(more_names=True)
         code = code_digest(*(f for own in TRAINING_CODE for f in sorted(PACKAGE.glob(own))))
         key = digest([part.name for part in parts], file_digest(CONFIG), self.overrides, code)
         folder = self.work / "student" / key

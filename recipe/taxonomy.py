@@ -50,7 +50,7 @@ def fewnerd_candidates(label: str) -> tuple[str, ...]:
     """The types that a Few-NERD type covers. Its annotators put some of ours under two."""
     also = {
         "/location/other": ("region", "continent"),
-        "/product/other": ("spacecraft",),
+        "/product/airplane": ("spacecraft",),
         "/person/artist_author": ("journalist",),
         "/organization/government_governmentagency": ("international",),
         "/organization/company": ("exchange",),

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag, pad
 
-from .embedding import EntryEmbedding, training_precision, vary_case
+from .embedding import EntryEmbedding, vary_case
+from .linear import Linear, training_precision
 
 # For each token: the entry of that word, and of the longest names that start at it, end at it and
 # run through it.
@@ -34,7 +35,7 @@ class ContextBlock(nn.Module):
 
     def __init__(self, *, input_width: int, width: int) -> None:
         super().__init__()
-        self.linear = nn.Linear(3 * input_width, width)
+        self.linear = Linear(3 * input_width, width)
 
     def forward(self, states: Tensor, neighbours: Tensor) -> Tensor:
         return self.linear(embedding(neighbours, pad(states, (0, 0, 0, 1))).flatten(1)).relu_()
@@ -53,7 +54,7 @@ class TokenCNN(nn.Module):
         self.table = nn.Parameter(torch.empty(rows, embedding_width))
         self.shapes = nn.Parameter(torch.randn(SHAPE_KINDS * SHAPE_VALUES, width) * 0.2)
         self.matches = EntryEmbedding(width=MATCH_WIDTH)
-        self.input = nn.Linear(embedding_width + MATCH_KINDS * MATCH_WIDTH, width)
+        self.input = Linear(embedding_width + MATCH_KINDS * MATCH_WIDTH, width)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.blocks = nn.ModuleList(
             ContextBlock(input_width=width, width=width) for _ in range(depth)

@@ -1,8 +1,5 @@
 """What the encoders' first layers share: letter case, pretrained tables and the name memory."""
 
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
@@ -50,10 +47,3 @@ def reduce_table(table: Tensor, width: int) -> Tensor:
     _, directions = torch.linalg.eigh(centred.T @ centred)
     reduced = centred @ directions.flip(1)[:, :width]
     return nn.functional.normalize(reduced, dim=1) * 0.4 * width**0.5
-
-
-def training_precision(module: nn.Module) -> AbstractContextManager[Any]:
-    """Training multiplies in bfloat16 on a CPU that has it, which is several times as fast."""
-    if module.training and torch.cpu._is_avx512_bf16_supported():
-        return torch.autocast("cpu")
-    return nullcontext()

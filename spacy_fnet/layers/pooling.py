@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag
 
-from .embedding import EntryEmbedding, training_precision
+from .embedding import EntryEmbedding
+from .linear import Linear, training_precision
 
 KEY_WIDTH = 64
 MAX_DISTANCE = 8
@@ -29,7 +30,7 @@ class MentionPooler(nn.Module):
             self.query = nn.Linear(input_width, KEY_WIDTH)
             self.key = nn.Linear(input_width, KEY_WIDTH, bias=False)
             self.nearness = nn.Parameter(torch.zeros(2 * MAX_DISTANCE + 1, 1))
-            self.hidden = nn.Linear(4 * input_width + memory_width, hidden_width)
+            self.hidden = Linear(4 * input_width + memory_width, hidden_width)
             self.dropout = nn.Dropout(dropout)
 
     def forward(

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .convolution import ContextBlock, neighbour_rows
-from .embedding import training_precision
+from .linear import training_precision
 from .recurrent import BiLSTM
 
 TAGS = "OBILU"

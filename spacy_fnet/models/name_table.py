@@ -15,6 +15,8 @@ ABSENT = 255
 PROMINENCES = 8
 LEVELS = 2 * PROMINENCES + 1
 UNKNOWN_LEVEL = LEVELS - 1
+# So many keys are looked up in order, which misses the CPU's cache less often.
+SORTED_FROM = 1000
 
 
 class NameTable:
@@ -42,7 +44,11 @@ class NameTable:
 
     def look_up(self, keys: Ints) -> Ints:
         """Each key's entry number."""
-        places = self._keys.searchsorted(keys)
+        if len(keys) < SORTED_FROM:
+            places = self._keys.searchsorted(keys)
+        else:
+            order, places = keys.argsort(), np.empty(len(keys), dtype=np.intp)
+            places[order] = self._keys.searchsorted(keys[order])
         found = self._keys.take(places, mode="clip") == keys
         return self._entry_ids.take(places, mode="clip") * found
 

@@ -39,6 +39,7 @@ def build_lstm_typer(
         takes_pretrained=sizes == SIZES and not pieces,
         architecture={"@architectures": NAME, **sizes},
         dropout=dropout,
+        one_thread=True,
     )
     return build_typer(encoder, traits, dropout=dropout)
 

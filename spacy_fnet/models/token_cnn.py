@@ -81,6 +81,7 @@ def build_cnn_typer(
         takes_pretrained=sizes == SIZES and not (pieces or memory),
         architecture={"@architectures": NAME, **sizes},
         dropout=dropout,
+        one_thread=True,
     )
     return build_typer(encoder, traits, dropout=dropout)
 

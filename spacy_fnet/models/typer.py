@@ -1,9 +1,12 @@
 """What every architecture is: an encoder, a record of what it can do, and the label head."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from spacy.tokens import Doc
 from thinc.api import Model
 
@@ -32,12 +35,28 @@ class EncoderTraits:
     # The config of a model that these weights fit, without `dropout`, where it can be told.
     architecture: dict[str, Any] | None = None
     dropout: float | None = None
+    # Its layers are so small that threads gain little, and lose much on a busy machine.
+    one_thread: bool = False
     # What a package made of the pipeline must install.
     requirements: tuple[str, ...] = ()
 
 
 def traits_of(model: Typer) -> EncoderTraits:
     return model.attrs["traits"]
+
+
+@contextmanager
+def own_threads(model: Typer) -> Iterator[None]:
+    """Run a small model on one thread, unless OMP_NUM_THREADS asks for more."""
+    threads = torch.get_num_threads()
+    if threads == 1 or not traits_of(model).one_thread or "OMP_NUM_THREADS" in os.environ:
+        yield
+        return
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def build_typer(

@@ -121,7 +121,8 @@ def find_windows(batch: MentionBatch, *, everywhere: bool = False) -> Windows:
     table: Any = np.concatenate([doc.to_array(attributes).reshape(-1, 4) for doc in batch.docs])
     bounds, keep = batch.bounds(), table[:, 1] == 0
     sentence_starts = _sentence_starts(batch, table)
-    if 0 < len(table) <= CORE and len(bounds) and keep.all() and not sentence_starts[1:].any():
+    is_one = 0 < len(table) <= CORE and keep.all() and not sentence_starts[1:].any()
+    if is_one and (everywhere or len(bounds)):
         return _one_window(batch, table[:, 0], bounds)
 
     # 1. Leave out the whitespace, and move the mentions' bounds to match.

@@ -19,7 +19,7 @@ from thinc.api import Optimizer, set_dropout_rate
 from ..annotations import GOLD_KEY
 from ..errors import UserError
 from ..io.outputs import atomic_output
-from ..models.typer import Typer, traits_of
+from ..models.typer import Typer, own_threads, traits_of
 from ..models.windows import MentionBatch, runs
 from ..taxonomy.arrays import Floats
 from ..taxonomy.decoding import most_specific
@@ -309,16 +309,17 @@ class FineTypes(TrainablePipe):
         validate_examples(examples, "fine_types.update")
         self._is_training = True
         set_dropout_rate(self.state.model, drop)
-        self.state, loss = backpropagate(
-            self.state,
-            examples,
-            self.settings.loss,
-            finds_mentions=self.finds_mentions,
-            multi_path=self.settings.multi_path,
-            frozen=self._encodings,
-        )
-        if sgd not in (None, False):
-            self.finish_update(sgd)
+        with own_threads(self.model):
+            self.state, loss = backpropagate(
+                self.state,
+                examples,
+                self.settings.loss,
+                finds_mentions=self.finds_mentions,
+                multi_path=self.settings.multi_path,
+                frozen=self._encodings,
+            )
+            if sgd not in (None, False):
+                self.finish_update(sgd)
         losses[self.name] = losses.get(self.name, 0.0) + loss
         return losses
 

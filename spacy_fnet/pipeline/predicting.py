@@ -7,6 +7,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..models.finder import find_and_encode
+from ..models.typer import own_threads
 from ..models.windows import MentionBatch, runs
 from ..taxonomy.arrays import DeviceArray, Floats
 from ..taxonomy.paths import lineage
@@ -60,7 +61,8 @@ class Predictor(NamedTuple):
         """The spans, with `find` followed by new ones in the gaps, and the scores of them all."""
         model = self.state.model
         spans, vectors = self._find(docs, spans) if find else (spans, self.encode(docs, spans))
-        scores = model.ops.to_numpy(model.get_ref("head").predict((vectors,)))
+        with own_threads(model):
+            scores = model.ops.to_numpy(model.get_ref("head").predict((vectors,)))
         labels = [_upstream_label(span) for own in spans for span in own]
         names, trust = self.names_by_doc(spans), self.settings.trust_labels
         return spans, self.state.decoder.adjust(scores, labels, names, trust_labels=trust)
@@ -69,14 +71,16 @@ class Predictor(NamedTuple):
         encoder = self.state.model.get_ref("encoder")
         if not any(spans):
             return encoder.ops.alloc2f(0, encoder.get_dim("nO"))
-        return encoder.predict(MentionBatch.of_spans(docs, spans))
+        with own_threads(self.state.model):
+            return encoder.predict(MentionBatch.of_spans(docs, spans))
 
     def names_by_doc(self, spans: Spans) -> Iterator[list[Name]]:
         return ([name_of(span) for span in own] for own in spans if self.settings.use_document)
 
     def _find(self, docs: Sequence[Doc], spans: Spans) -> tuple[Spans, DeviceArray]:
         batch = MentionBatch.of_spans(docs, spans)
-        bounds, vectors = find_and_encode(self.state.model.get_ref("encoder"), batch)
+        with own_threads(self.state.model):
+            bounds, vectors = find_and_encode(self.state.model.get_ref("encoder"), batch)
         spans, rows = fill_gaps(batch, spans, bounds)
         return spans, vectors[rows]
 
