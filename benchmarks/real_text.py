@@ -15,8 +15,8 @@ from spacy.tokens import Doc, Span
 from spacy_fnet.annotations import GOLD_KEY
 from spacy_fnet.io.shards import read_docs
 from spacy_fnet.io.texts import read_texts
-from spacy_fnet.models.span_encoder import name_of
 from spacy_fnet.taxonomy.decoding import most_specific
+from spacy_fnet.taxonomy.repeated_names import name_of
 
 COMPANY_ENDINGS = {"Inc", "Corp", "Co", "Ltd", "Plc", "Inc.", "Corp.", "Co."}
 

@@ -38,16 +38,16 @@ def test_one_line_behind_spacys_ner(en_core_web_sm, pipe):
     doc = pipe(en_core_web_sm("Senator Amy Klobuchar spoke in Duluth on Monday."))
     assert toy.types(doc) == {
         "Amy Klobuchar": "/person/politician",
-        "Duluth": "/location/GPE",
+        "Duluth": "/location/GPE/city",
         "Monday": None,
     }
 
 
 def test_weights_load_on_first_use_and_match_the_listed_types():
     pipe = spacy.blank("en").add_pipe("fine_types")
-    assert {path for path in pipe.labels if path.count("/") == 2} == {
-        entry.path for entry in read_hierarchy(pretrained.TYPES)
-    }
+    entries = read_hierarchy(pretrained.find("en") / "types.txt")
+    assert set(pipe.labels) == {entry.path for entry in entries}
+    assert all(entry.description and len(entry.examples) >= 5 for entry in entries)
     assert not pipe.has_weights
 
 
@@ -69,7 +69,7 @@ def test_another_language_is_refused():
     ],
 )
 def test_spans_as_an_ner_gives_them(pipe, text):
-    assert types(pipe, text) == ["/organization/education"]
+    assert types(pipe, text) == ["/organization/education/university"]
 
 
 @pytest.mark.parametrize(
@@ -81,13 +81,13 @@ def test_the_upstream_label_settles_a_doubt(pipe, label, top):
 
 
 def test_a_surname_gains_from_the_full_name_and_the_city_stays_apart(pipe):
-    assert types(pipe, "Later, [Klobuchar] had lunch.") == ["/person/other"]
-    text = "Senator [Amy Klobuchar] voted for the bill. Later, [Klobuchar] had lunch."
+    assert types(pipe, "Later, [Tillery] had lunch.") == ["/person"]
+    text = "Senator [Rosa Tillery] voted for the bill. Later, [Tillery] had lunch."
     assert types(pipe, text) == ["/person/politician"] * 2
     text = (
         "President [George Washington] resigned. [Washington] was tired. We flew to [Washington]."
     )
-    assert types(pipe, text) == ["/person/politician", "/person/politician", "/location/GPE"]
+    assert types(pipe, text) == ["/person/politician", "/person/politician", "/location/GPE/city"]
 
 
 def test_a_users_types_replace_the_bundled_ones_for_good(tmp_path):
@@ -132,9 +132,9 @@ def test_types_from_words_alone(tmp_path):
 def test_a_described_type_joins_the_bundled_ones(pipe):
     extended = spacy.blank("en").add_pipe("fine_types")
     extended.add_label(
-        "/building/museum", "a museum or art gallery", ["British Museum", "Tate Gallery", "Prado"]
+        "/building/prison", "a prison or jail", ["Alcatraz", "Sing Sing", "Holloway Prison"]
     )
-    assert types(extended, "The vase is in the [National Museum of Kenya].") == ["/building/museum"]
+    assert types(extended, "He was held at [Folsom Prison].") == ["/building/prison"]
     text = "[Pele] flew from [Heathrow Airport] to [Lisbon], and stayed at the [Ritz Hotel]."
     assert types(extended, text) == types(pipe, text)
 
@@ -184,15 +184,13 @@ def test_the_finder_learns_only_from_fully_marked_text():
 def test_training_an_added_type_leaves_the_others(pipe):
     nlp = spacy.blank("en")
     extended = nlp.add_pipe("fine_types")
-    extended.add_label("/other/holiday")
-    days = ("Christmas", "Easter", "Diwali", "Passover")
-    data = toy.examples(
-        nlp, {f"We ate together on {day}.": {day: "/other/holiday"} for day in days}
-    )
+    extended.add_label("/event/meal")
+    days = ("Taco Tuesday", "Burns Supper", "Pancake Night", "Sunday Roast")
+    data = toy.examples(nlp, {f"We ate together on {day}.": {day: "/event/meal"} for day in days})
     optimizer = nlp.resume_training()
     for _ in range(15):
         nlp.update(data, sgd=optimizer)
-    assert not extended.interpreter.independent
-    assert types(extended, "We ate together on [Easter].") == ["/other/holiday"]
+    assert not extended.state.decoder.independent
+    assert types(extended, "We ate together on [Taco Tuesday].") == ["/event/meal"]
     text = "The striker [Pele] flew from [Heathrow Airport] to [Lisbon] with [malaria]."
     assert types(extended, text) == types(pipe, text)
