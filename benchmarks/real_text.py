@@ -4,6 +4,7 @@ python benchmarks/real_text.py DATA [--split dev]
 """
 
 from itertools import islice
+from operator import eq
 from pathlib import Path
 from statistics import mean
 
@@ -21,12 +22,16 @@ from spacy_fnet.taxonomy.repeated_names import name_of
 COMPANY_ENDINGS = {"Inc", "Corp", "Co", "Ltd", "Plc", "Inc.", "Corp.", "Co."}
 
 
+def typer_with(**settings):
+    return spacy.blank("en").add_pipe("fine_types", config={"scheme": "fewnerd", **settings})
+
+
 def answers(pipe, spans):
     """The most specific type of each span, given as a list for each doc."""
     spans = [own for own in spans if own]
     typed = pipe.type_spans([own[0].doc for own in spans], spans)
     return {
-        span: most_specific(types)
+        span: types and most_specific(types)
         for own, own_types in zip(spans, typed, strict=True)
         for span, types in zip(own, own_types, strict=True)
     }
@@ -39,7 +44,7 @@ def letter_case(pipe, docs):
             changed = Doc(doc.vocab, words=[change(token.text) for token in doc])
             spans.append([changed[span.start : span.end] for span in doc.spans[GOLD_KEY]])
             gold += [span.label_ for span in doc.spans[GOLD_KEY]]
-        right = map(str.__eq__, answers(pipe, spans).values(), gold)
+        right = map(eq, answers(pipe, spans).values(), gold)
         print(f"Gold spans, {name}: strict {100 * mean(right):.1f}")
 
 
@@ -52,7 +57,7 @@ def behind_ner(pipe, ner, docs):
         gold += [types[name_of(ent)] for ent in spans[-1]]
     bare = [[Span(ent.doc, ent.start, ent.end) for ent in own] for own in spans]
     for name, own in (("with its labels", spans), ("without", bare)):
-        right = map(str.__eq__, answers(pipe, own).values(), gold)
+        right = map(eq, answers(pipe, own).values(), gold)
         print(f"The NER's {len(gold):,} spans, {name}: strict {100 * mean(right):.1f}")
 
 
@@ -64,15 +69,15 @@ def short_forms(pipe, docs):
         names = [name_of(span) for span in own]
         companies = {name[:1] for name in names if len(name) == 2 and name[1] in COMPANY_ENDINGS}
         short += [span for span, name in zip(own, names, strict=True) if name in companies]
-    for pipe.use_document in (False, True):
-        typed = answers(pipe, spans)
+    for use_document in (False, True):
+        typed = answers(typer_with(use_document=use_document), spans)
         share = mean(typed[span] == "/organization/company" for span in short)
-        print(f"{len(short)} short company names, use_document={pipe.use_document}: {share:.1%}")
+        print(f"{len(short)} short company names, use_document={use_document}: {share:.1%}")
 
 
 def main(data: Path, split: str = "test") -> None:
     ner = spacy.load("en_core_web_sm", enable=["ner"])
-    pipe = spacy.blank("en").add_pipe("fine_types")
+    pipe = typer_with()
     docs = list(read_docs(corpus(data, f"fewnerd/{split}"), ner.vocab))
     letter_case(pipe, docs)
     behind_ner(pipe, ner, docs)

@@ -38,10 +38,16 @@ def prominences(entries: Ints) -> Ints:
     return np.where(entries[:, -1] == UNKNOWN_LEVEL, -1, entries[:, -1] % PROMINENCES)
 
 
-def likelihood_ratios(entries: Ints, strength: float, growth: float) -> Floats:
-    """An obscure name's type gains `strength`, and each step of prominence `growth` times that."""
+def likelihood_ratios(
+    entries: Ints, strength: float, growth: float, sharpening: float = 0, table: Floats = SUPPORT
+) -> Floats:
+    """An obscure name's type gains `strength`, and each step of prominence `growth` times that.
+
+    Each step also raises the support for other types to a higher power, by `sharpening`.
+    """
     types, halvings = entries[:, :ENTRY_TYPES], entries[:, ENTRY_TYPES:-1]
     shares = np.where(halvings == ABSENT, 0, 0.5**halvings)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-    support = sum(shares[:, [rank]] * SUPPORT[types[:, rank]] for rank in range(ENTRY_TYPES))
+    power = 1 + sharpening * prominences(entries)[:, None].clip(min=0)
+    support = sum(shares[:, [rank]] * table[types[:, rank]] ** power for rank in range(ENTRY_TYPES))
     return 1 + (strength * growth ** prominences(entries))[:, None] * support

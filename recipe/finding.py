@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import spacy
 import torch
@@ -27,7 +28,8 @@ class _BFloat16(torch.nn.Module):
 def _load(name: str) -> Language:
     nlp = spacy.load(name, exclude=["tagger", "parser", "attribute_ruler", "lemmatizer"])
     if nlp.has_pipe("transformer") and torch.cpu._is_avx512_bf16_supported():
-        shims = [shim for node in nlp.get_pipe("transformer").model.walk() for shim in node.shims]
+        transformer: Any = nlp.get_pipe("transformer")
+        shims = [shim for node in transformer.model.walk() for shim in node.shims]
         for module in [module for shim in shims for module in shim._model.modules()]:
             for child_name, child in module.named_children():
                 if isinstance(child, torch.nn.Linear):

@@ -7,23 +7,48 @@ from itertools import pairwise
 
 import numpy as np
 
-from spacy_fnet.taxonomy.arrays import Floats
+from spacy_fnet.taxonomy.arrays import Floats, Ints
 
-from .evidence import Memory, likelihood_ratios, prominences
-from .marked import trim
+from .evidence import SUPPORT, Memory, likelihood_ratios, prominences
+from .marked import NER_TYPES, trim
 from .passages import MarkedName, Passage
-from .taxonomy import PATH, TREE, under
+from .taxonomy import BELOW, PATH, TREE, under
 from .teacher import read_types
 from .texts import label_weights
 
 # Chosen on the dev sets. The teacher is overconfident, and knows some of what the memory does.
 TEACHER_POWER = 0.8
-MEMORY_STRENGTH = 6.0
+MEMORY_STRENGTH = 4.0
 MEMORY_GROWTH = 1.8
+MEMORY_SHARPENING = 0.13
+# Where the teacher stops above a leaf it has seen no evidence, so the memory may go further down.
+OPEN_WEIGHT = 1.2
+_BELOW = BELOW & ~np.eye(len(TREE), dtype=bool)
+_SHARES_BELOW = (_BELOW / np.maximum(_BELOW.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+# Names of one type that regularly stand for another, as "Spain" does for its team.
+_SUPPORT = SUPPORT.copy()
+for _listed, _meant in (
+    *((kind, "sportsteam") for kind in ("country", "state", "city", "university")),
+    ("nationality", "language"),
+    ("language", "nationality"),
+):
+    _SUPPORT[TREE.index[PATH[_listed]], TREE.index[PATH[_meant]]] = 0.6
 # Where a recogniser or people have marked the names, the teacher adds only what they never mark.
 _ADDED = TREE.mask([under("other", "product", "art", "event")])[0]
+# The teacher overrates these: Few-NERD stops at them often, or covers them by two of its types.
+OVERRATED = {
+    "international": 0.12,
+    "journalist": 0.35,
+    "exchange": 0.4,
+    "region": 0.6,
+    "other": 0.1,
+    "person": 0.5,
+    "company": 0.7,
+}
+_PRIOR = np.array([OVERRATED.get(path.rpartition("/")[2], 1) for path in TREE.labels], np.float32)
+_KEEPS_ARTICLE = TREE.mask([under("media", "band", "art")])[0]
 _TEACHER_ADDS_ALL = ("fewnerd_extra", "dialogue", "core", "recent", "tail", "simple")
-_GPE, _CITY, _OTHER = (TREE.index[PATH[name]] for name in ("GPE", "city", "other"))
+_GPE, _CITY = TREE.index[PATH["GPE"]], TREE.index[PATH["city"]]
 
 
 @dataclass
@@ -48,27 +73,33 @@ def label_passages(
     passages: list[Passage], taught: list[list], memory: Memory, subjects: dict[str, str]
 ) -> Iterator[Sample]:
     """`taught` has the teacher's labels for each passage."""
-    merged = [_merge(*pair, subjects) for pair in zip(passages, taught, strict=True)]
+    merged = [_merge(*pair, memory, subjects) for pair in zip(passages, taught, strict=True)]
     passages = [passage for passage, _ in merged]
-    context = read_types([row for _, rows in merged for row in rows]) ** TEACHER_POWER
-    context *= label_weights(passages)
+    context = read_types([row for _, rows in merged for row in rows]) ** TEACHER_POWER * _PRIOR
+    weights = label_weights(passages)
     entries = memory.entries(name for passage in passages for name in passage.names())
-    types = _normalised(context * likelihood_ratios(entries, MEMORY_STRENGTH, MEMORY_GROWTH))
-    context, known, start = _normalised(context), prominences(entries).tolist(), 0
+    types = _normalised(with_memory(context, entries) * weights)
+    context, known, start = _normalised(context * weights), prominences(entries).tolist(), 0
     for passage in passages:
         rows = slice(start, start := start + len(passage.mentions))
         yield Sample.of(passage, types[rows], context[rows], known[rows])
 
 
+def with_memory(context: Floats, entries: Ints) -> Floats:
+    ratios = likelihood_ratios(entries, MEMORY_STRENGTH, MEMORY_GROWTH, MEMORY_SHARPENING, _SUPPORT)
+    return context * ratios + OPEN_WEIGHT * (context @ _SHARES_BELOW) * (ratios - 1)
+
+
 def _normalised(weights: Floats) -> Floats:
-    """A bare /location/GPE or /other is too vague to be an answer. Most unknown GPEs are towns."""
+    """A bare /location/GPE is too vague to be an answer, and most unknown ones are towns."""
     weights[:, _CITY] += weights[:, _GPE]
     weights[:, _GPE] = 0
-    weights[:, _OTHER] *= 0.1
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def _merge(passage: Passage, taught: list, subjects: dict[str, str]) -> tuple[Passage, list[str]]:
+def _merge(
+    passage: Passage, taught: list, memory: Memory, subjects: dict[str, str]
+) -> tuple[Passage, list[str]]:
     """The passage with the names that it keeps, in order, and the teacher's types for each."""
     given, titled = [], []
     for mention, (_, _, certainty, types) in zip(passage.mentions, taught, strict=False):
@@ -87,15 +118,34 @@ def _merge(passage: Passage, taught: list, subjects: dict[str, str]) -> tuple[Pa
         and (
             passage.source in _TEACHER_ADDS_ALL
             or (certainty > 0.8 and _ADDED[read_types([types]).argmax()])
+            or (certainty > 0.93 and passage.source != "tweets_broad")
         )
     ]
+    # The recogniser splits some names that the teacher and the memory know whole: "France 24".
+    whole = [
+        (mention, types)
+        for mention, types in found
+        if any(own.label in NER_TYPES and _holds(mention, own) for own, _ in given)
+        and memory.best(passage.text[mention.start : mention.end])[1] > 2
+    ]
     kept: list[tuple[MarkedName, str]] = []
-    for mention, types in given + found + titled:
+    for mention, types in whole + given + found + titled:
         # The recogniser's tokens run on in "U.S.-led".
         name = re.sub(r"(?<=[A-Z]\.)-[a-z]+$", "", passage.text[mention.start : mention.end])
         mention = replace(mention, end=mention.start + len(name))
+        article = re.match("(The|An?) (?=[A-Z].[^ ])", name)
+        if (
+            article
+            and mention.label in NER_TYPES
+            and not _KEEPS_ARTICLE[read_types([types]).argmax()]
+        ):
+            mention = replace(mention, start=mention.start + article.end())
         is_free = all(own.end <= mention.start or mention.end <= own.start for own, _ in kept)
         if is_free and re.search(r"\w", name):
             kept.append((mention, types))
     kept.sort(key=lambda pair: pair[0].start)
     return replace(passage, mentions=[own for own, _ in kept]), [types for _, types in kept]
+
+
+def _holds(outer: MarkedName, inner: MarkedName) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end

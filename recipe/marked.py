@@ -69,7 +69,8 @@ def _read_columns(path: Path) -> Iterator[tuple[str, list[tuple[int, int, str]]]
     """Each sentence spaced as it would be typed, and its runs of tags."""
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         for is_token, rows in groupby((line.split() for line in lines), lambda row: len(row) > 1):
-            text, runs, previous = "", [], ("(", "O")
+            text, previous = "", ("(", "O")
+            runs: list[tuple[int, int, str]] = []
             for word, *_, tag in rows if is_token else ():
                 if previous[0] not in ("(", "[", "``", "@", "#", "$"):
                     text += "" if _NO_SPACE_BEFORE.fullmatch(word) else " "

@@ -116,7 +116,7 @@ def build_memory(data: Path, name_files: list[Path], folder: Path) -> None:
     first_names, surnames = _add_personal_names(knowledge)
 
     folder.mkdir(exist_ok=True)
-    np.savez(folder / "table.npz", **_pack(knowledge.weights, texts))
+    np.savez(folder / "table.npz", **_pack(knowledge.weights, texts))  # type: ignore[arg-type]
     srsly.write_json(folder / "subjects.json", subjects)
     srsly.write_json(folder / "pools.json", {**pools, "first": first_names, "last": surnames})
 
@@ -261,7 +261,7 @@ def _pack(weights: dict[str, Weights], texts: list[str]) -> dict[str, np.ndarray
         entries = [entry[:-1] if entry in cut else entry for entry in entries]
     ids = {entry: number for number, entry in enumerate([(UNKNOWN_LEVEL,), *counts])}
     table = []
-    for level, *types in ids:
+    for level, *types in ids:  # type: ignore[assignment]
         padded = [*types, *[(0, ABSENT)] * ENTRY_TYPES][:ENTRY_TYPES]
         table.append([*chain.from_iterable(zip(*padded, strict=True)), level])
     return pack_table(keys[kept], np.array([ids[entry] for entry in entries]), np.array(table))

@@ -116,11 +116,11 @@ class Stages:
             self.work / "corpus" / f"{digest(key, own, own and self.teacher.name)}.spacy"
             for own in sources
         ]
-        for passages, part in zip(sources, parts, strict=True):
-            if passages and not part.exists():
-                self.teacher_labels(passages)
         for wait in (False, True):
             for seed, part in enumerate(parts):
+                if sources[seed] and not (wait or part.exists()):
+                    # Before the part is locked, so that other runs can share the labelling.
+                    self.teacher_labels(sources[seed])
                 build_once(part, partial(write, seed), wait=wait)
         return parts
 

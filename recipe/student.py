@@ -37,7 +37,7 @@ ENTRIES = {
 def blank_pipeline() -> Language:
     tokenizer = spacy.util.load_config(CONFIG)["nlp"]["tokenizer"]
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
-    nlp.tokenizer.max_cache_size = 1_000_000  # type: ignore[attr-defined]
+    nlp.tokenizer.max_cache_size = 1_000_000  # type: ignore[union-attr]
     return nlp
 
 

@@ -71,7 +71,8 @@ def _docs(
 
 
 def as_doc(nlp: Language, samples: Iterable[Sample], temperature: float) -> Doc:
-    parts, types = [""], []
+    parts = [""]
+    types: list[np.ndarray] = []
     for sample in samples:
         parts[-1] += "\n\n" * bool(types) + sample.parts[0]
         parts += sample.parts[1:]

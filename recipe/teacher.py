@@ -95,7 +95,7 @@ def train_teacher(name: str, passages: list[Passage], weights: list[Floats], out
         {"params": [own for own in teacher.encoder.parameters() if own.requires_grad]},
         {"params": [*teacher.types.parameters(), *teacher.tags.parameters()], "lr": HEAD_RATE},
     ]
-    optimizer = torch.optim.AdamW(groups, LEARNING_RATE, betas=(0.9, 0.99), fused=True)
+    optimizer = torch.optim.AdamW(groups, LEARNING_RATE, betas=(0.9, 0.99), fused=True)  # type: ignore[arg-type]
     batches = list(teacher.batches([passage.text for passage in passages], BATCH_PIECES))
     random.Random(0).shuffle(batches)
     schedule = torch.optim.lr_scheduler.LambdaLR(

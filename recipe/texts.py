@@ -93,8 +93,8 @@ def teacher_corpus(
     """Passages, and for each the weights that `train_teacher` takes."""
     memory, chance = Memory(load_table(memory_folder)), random.Random(0)
     subjects: Any = srsly.read_json(memory_folder / "subjects.json")
-    openings = chain.from_iterable(article_passages(data, part) for part in ARTICLE_WORDS)
-    openings = sample((own for own in openings if own.mentions), int(scale * 4e6))
+    every = chain.from_iterable(article_passages(data, part) for part in ARTICLE_WORDS)
+    openings = sample((own for own in every if own.mentions), int(scale * 4e6))
     filled = list(Filler(memory, memory_folder, knows_from=5, seed=0).passages(copies=3))
     filled = [
         replace(own, text=own.text.lower()) if own.text.isascii() and chance.random() < 0.1 else own

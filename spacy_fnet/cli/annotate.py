@@ -107,8 +107,8 @@ def annotate(
         raise UserError("Give either --find-mentions or --mentions-field, not both.")
     # Ray's workers have another current folder.
     pipeline, listed, scheme = (
-        str(Path(own).resolve()) if own and Path(own).exists() else own and str(own)
-        for own in (pipeline, names, scheme)
+        str(Path(own).resolve()) if own and Path(own).exists() else own
+        for own in (pipeline, str(names) if names else None, scheme)
     )
 
     # Only now, so that a mistake in the arguments doesn't wait for torch to load.

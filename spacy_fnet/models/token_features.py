@@ -37,13 +37,14 @@ class WordReader:
         self._cache: dict[int, bytes] = {}
 
     def read(self, windows: Windows) -> np.ndarray:
-        keys = windows.orths.tolist()
+        keys: list[int] = windows.orths.tolist()
         if len(self._cache) > CACHE_SIZE:
             self._cache = {}
         # Held locally, since another thread may replace it.
         cache = self._cache
         if new := list(set(keys).difference(cache)):
-            texts = list(map(windows.docs[0].vocab.strings.__getitem__, new))
+            strings = windows.docs[0].vocab.strings
+            texts = [strings[key] for key in new]
             for key, text, codes in zip(
                 new, texts, self._splitter.encode_tokens(texts), strict=True
             ):

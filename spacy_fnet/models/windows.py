@@ -184,7 +184,7 @@ def _one_window(batch: MentionBatch, orths: Ints, bounds: Ints) -> Windows:
 
 def _gaps(batch: MentionBatch, table: Ints) -> Ints:
     gaps, spaces = np.zeros(len(table) + 1, dtype=np.int64), np.flatnonzero(table[:, 1])
-    texts = map(batch.docs[0].vocab.strings.__getitem__, table[spaces, 0].tolist())
+    texts: Any = map(batch.docs[0].vocab.strings.__getitem__, table[spaces, 0].tolist())
     # Some people type two spaces after a full stop, and some files have them at random.
     gaps[spaces + 1] = [
         LINE_BREAK if "\n" in text else WIDE_SPACE * (text != " ") for text in texts

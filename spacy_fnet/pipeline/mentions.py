@@ -46,7 +46,8 @@ def with_listed(spans: Sequence[Span], listed: Iterable[Span]) -> list[Span]:
     one: a listing of "Apple" says nothing of "Fiona Apple".
     """
     owners = {index: span for span in spans for index in range(span.start, span.end)}
-    replaced, added = set(), []
+    replaced: set[int] = set()
+    added = []
     for name in listed:
         overlapped = [owners[index] for index in range(name.start, name.end) if index in owners]
         if is_blocked(name) or any(_is_in(name, span) for span in overlapped):

@@ -99,7 +99,8 @@ class Predictor(NamedTuple):
 
     def _choose(self, paths: Sequence[str], probabilities: Floats) -> TypeScores:
         """The likeliest of the paths. One that the model lacks counts as its nearest ancestor."""
-        index, odds = self.state.tree.index, {}
+        index = self.state.tree.index
+        odds: TypeScores = {}
         for path in paths:
             known = [probabilities[index[own]] for own in lineage(path) if own in index]
             if label := (self.scheme.label(path) if self.scheme else path):

@@ -36,6 +36,9 @@ class Choices(NamedTuple):
     # The scores, where one means something by itself, and otherwise zeros.
     margins: Floats
 
+    def of_rows(self, rows: Bools) -> "Choices":
+        return Choices(self.tree, self.chosen[rows], self.probabilities[rows], self.margins[rows])
+
 
 @dataclass(frozen=True)
 class ScoreDecoder:

@@ -69,13 +69,12 @@ def calibrate(
     fits = {}
     for field, labels in (("calibration", [""] * len(gold)), ("label_calibration", data.labels)):
         scored = decoder.adjust(data.scores, labels, data.names)
-        tree, *columns = decoder.choose(rules, scheme, scored)
-        rows = known & columns[0].any(axis=1) & (scored.has_label | (field == "calibration"))
+        choices = decoder.choose(rules, scheme, scored)
+        rows = known & choices.chosen.any(axis=1) & (scored.has_label | (field == "calibration"))
         if rows.sum() >= MIN_MENTIONS:
-            choices = Choices(tree, *(column[rows] for column in columns))
             current = getattr(decoder, field) or decoder.calibration
-            fitted, fits[field] = _fit(choices, gold[rows], current)
-            decoder = replace(decoder, **{field: fitted})
+            fitted, fits[field] = _fit(choices.of_rows(rows), gold[rows], current)
+            decoder = replace(decoder, **{field: fitted})  # type: ignore[arg-type]
     return decoder, fits
 
 
@@ -96,11 +95,10 @@ def _gold(tree: TypeTree, data: HeldOut) -> tuple[Bools, Bools]:
 
 
 def _fit(choices: Choices, gold: Bools, current: Calibration) -> tuple[Calibration, Fit]:
-    tree, *columns = choices
     held_out = np.zeros(gold.shape)
     for fold in range(FOLDS):
         test = np.arange(len(gold)) % FOLDS == fold
-        seen, unseen = (Choices(tree, *(own[rows] for own in columns)) for rows in (~test, test))
+        seen, unseen = choices.of_rows(~test), choices.of_rows(test)
         held_out[test] = calibrated_confidence(unseen, fit_calibration(seen, gold[~test]))
     before, after = (
         _deepest_error(choices, confidence, gold)
