@@ -36,7 +36,7 @@ from ..training.state import TyperState
 from ..training.updating import EncodingCache, backpropagate
 from .explaining import explain
 from .extensions import TypeExtensions
-from .hosting import resolve_optimizer
+from .hosting import resolve_optimizer, unless_gone
 from .mentions import write_spans
 from .predicting import Predictor, Spans, Typed, TypeScores
 from .scoring import GoldResult, score_entities, score_gold_mentions
@@ -271,14 +271,8 @@ class FineTypes(TrainablePipe):
         start_from: str | Path | None = "auto",
     ) -> None:
         """Set the types and the starting weights. docs/training.md describes the arguments."""
-        if self.has_weights:
-            # A trained pipeline's config still names files that may since have gone.
-            configured = nlp.config.interpolate()["initialize"]["components"] if nlp else {}
-            named = configured.get(self.name, {}).values()
-            corpus, hierarchy = (
-                None if path in named and not (path and Path(path).exists()) else path
-                for path in (corpus, hierarchy)
-            )
+        if self.has_weights and nlp is not None:
+            corpus, hierarchy = (unless_gone(nlp, self.name, path) for path in (corpus, hierarchy))
         sources = read_type_sources(get_examples, self.vocab, labels, corpus, hierarchy)
         sources.entries[:0], self._pending = self._pending.values(), {}
         start: TyperState | Typer = self.model

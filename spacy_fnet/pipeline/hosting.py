@@ -1,5 +1,7 @@
 """What a component needs of the pipeline that it is in, for spaCy's own commands to work."""
 
+from pathlib import Path
+
 from spacy.language import Language
 
 from ..models.typer import Typer, traits_of
@@ -23,3 +25,9 @@ def resolve_optimizer(nlp: Language) -> None:
     training = nlp.config["training"]
     if "${" in str(training.get("optimizer")):
         training["optimizer"] = nlp.config.interpolate()["training"]["optimizer"]
+
+
+def unless_gone(nlp: Language, name: str, path: str | Path | None) -> str | Path | None:
+    """A trained pipeline's config still names the files of that training, which may have gone."""
+    configured = nlp.config.interpolate()["initialize"]["components"].get(name, {})
+    return None if path and path in configured.values() and not Path(path).exists() else path
