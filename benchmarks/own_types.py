@@ -17,7 +17,6 @@ from common import CORPORA, ROOT, RUNS, corpus, evaluate, examples, row, run, tr
 from paper import FIGER_STEPS, figer_splits
 from peers import spancat_strict, train_spancat
 
-from spacy_fnet import pretrained
 from spacy_fnet.annotations import GOLD_KEY, PARTIAL
 from spacy_fnet.io.shards import read_docs, write_docs
 from spacy_fnet.taxonomy.metrics import type_metrics
@@ -125,7 +124,7 @@ def eight(data, encoder, gpu_id):
     paths = [sample(corpus(data, "fewnerd/train"), 8, seed) for seed in SEEDS]
     overrides = {
         f"{MODEL}.name": encoder,
-        "paths.hierarchy": pretrained.find(pretrained.DEFAULT) / "types.txt",
+        "paths.hierarchy": ROOT / "assets" / "fewnerd_types.txt",
         "training.max_steps": 150,
         "training.eval_frequency": 150,
         "training.batcher.size": 1000,

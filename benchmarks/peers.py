@@ -1,6 +1,6 @@
 """Train spaCy's own components on Few-NERD-66, and score them.
 
-python benchmarks/peers.py DATA [spancat] [ner] [finders]
+python benchmarks/peers.py DATA [spancat] [fast] [ner] [finders]
 """
 
 import random
@@ -91,6 +91,11 @@ def main(data: Path, peers: list[str]) -> None:
             train_spancat(corpus(data, "fewnerd/train"), epochs=6, batch_size=32).to_disk(SPANCAT)
         strict = spancat_strict(spacy.load(SPANCAT), corpus(data, "fewnerd/test"))
         print(f"spancat_singlelabel: strict {100 * strict:.1f}")
+    if "fast" in peers:
+        # Ours on the spancat's data, with no teacher and no name memory.
+        splits = corpus(data, "fewnerd/train"), corpus(data, "fewnerd/dev")
+        output, _ = train("fast", "fast.cfg", *splits)
+        row("fast.cfg", evaluate(output / "model-best", corpus(data, "fewnerd/test")))
     if "ner" in peers:
         train_ner(data, "ner", overrides={"training.max_steps": 4000})
     if "finders" in peers:

@@ -50,8 +50,13 @@ def through(pipe, docs):
 def against_spancat(docs):
     ours = spacy.blank("en").add_pipe("fine_types", config={"spans_key": "mentions"})
     jobs = {"fine_types": through(ours, docs)}
+    labels = sorted({span.label_ for doc in docs for span in doc.spans[GOLD_KEY]})
+    settings = {"spans_key": "mentions", "model": {"@architectures": "spacy_fnet.FastTyper.v1"}}
+    fast = spacy.blank("en").add_pipe("fine_types", config=settings)
+    fast.initialize(list, labels=labels, start_from=None)
+    jobs["fast.cfg"] = through(fast, docs)
     for vectors in (None, "en_core_web_lg"):
-        nlp = new_spancat([label for label in ours.labels if label.count("/") == 2], vectors)
+        nlp = new_spancat(labels, vectors)
         nlp.initialize()
         copies = [spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes()) for doc in docs]
         jobs[f"spancat_singlelabel, vectors={vectors}"] = through(nlp.pipeline[0][1], copies)

@@ -94,6 +94,7 @@ def _rows(source: NameSource) -> Iterator[tuple[str, tuple[str, ...]]]:
         rows = (parse_record(record, number) for number, record in enumerate(source, 1))
     place = source if isinstance(source, str | Path) else "The names"
     for line, names, labels in rows:
+        labels = tuple(filter(str.strip, labels))
         if not names:
             raise UserError("this pattern tests more than words. Use an entity_ruler.", place, line)
         if not (labels and all(isinstance(name, str) and name_parts(name) for name in names)):

@@ -25,6 +25,8 @@ SAME_WEIGHT = 2.0
 FULLER_WEIGHT = 15.0
 # Keeps the work linear in a long document that repeats a name.
 MAX_REPEATS = 8
+# Bounds the memory, since each link takes a row of probabilities.
+LINKS_AT_ONCE = 4096
 
 
 def name_of(span: Span) -> Name:
@@ -58,17 +60,18 @@ def share_among_repeats(
     if not links:
         return probabilities
 
-    rows, others, weights = (np.array(column) for column in zip(*links, strict=True))
     ends = tree.end_probabilities(probabilities)
-    weights = weights * np.einsum("ij,ij->i", ends[rows], ends[others])
-    linked, starts = np.unique(rows, return_index=True)
-    own = (ends[linked] ** 2).sum(axis=1, keepdims=True)
-    gained = np.add.reduceat(weights[:, None] * probabilities[others], starts)
-    shared = probabilities.copy()
-    shared[linked] = (own * probabilities[linked] + gained) / (
-        own + np.add.reduceat(weights, starts)[:, None]
-    )
-    return shared
+    totals = np.einsum("ij,ij->i", ends, ends)
+    shared = totals[:, None] * probabilities
+    for start in range(0, len(links), LINKS_AT_ONCE):
+        rows, others, weights = map(
+            np.array, zip(*links[start : start + LINKS_AT_ONCE], strict=True)
+        )
+        weights = weights * np.einsum("ij,ij->i", ends[rows], ends[others])
+        linked, starts = np.unique(rows, return_index=True)
+        shared[linked] += np.add.reduceat(weights[:, None] * probabilities[others], starts)
+        totals[linked] += np.add.reduceat(weights, starts)
+    return shared / totals[:, None]
 
 
 def _links(names: list[Name], first_row: int) -> Iterator[tuple[int, int, float]]:
