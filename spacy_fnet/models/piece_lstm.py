@@ -13,7 +13,7 @@ from .span_encoder import TokenStates, build_span_encoder
 from .torch_layer import shim_of, torch_layer
 from .typer import EncoderTraits, Typer, build_typer
 from .windows import Windows
-from .word_pieces import build_with_pieces, word_pieces
+from .word_pieces import build_with_pieces, embed_words, word_pieces
 
 NAME = "spacy_fnet.FastTyper.v1"
 SIZES = {"embedding_width": 192, "width": 128, "depth": 1, "hidden_width": 512}
@@ -40,6 +40,7 @@ def build_lstm_typer(
         architecture={"@architectures": NAME, **sizes},
         dropout=dropout,
         one_thread=True,
+        embed_words=embed_words,
     )
     return build_typer(encoder, traits, dropout=dropout)
 

@@ -19,7 +19,7 @@ from .token_features import name_matches, token_shapes, word_reader
 from .torch_layer import shim_of, torch_layer
 from .typer import EncoderTraits, Typer, build_typer
 from .windows import Windows
-from .word_pieces import build_with_pieces
+from .word_pieces import build_with_pieces, embed_words
 
 NAME = "spacy_fnet.FastTyper.v2"
 SIZES = {"embedding_width": 160, "width": 192, "depth": 4, "hidden_width": 512}
@@ -82,6 +82,7 @@ def build_cnn_typer(
         architecture={"@architectures": NAME, **sizes},
         dropout=dropout,
         one_thread=True,
+        embed_words=embed_words,
     )
     return build_typer(encoder, traits, dropout=dropout)
 

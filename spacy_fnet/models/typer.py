@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..layers.head import LabelHead
-from ..taxonomy.arrays import DeviceArray
+from ..taxonomy.arrays import DeviceArray, Floats
 from .torch_layer import no_gradient, torch_layer
 from .windows import MentionBatch
 
@@ -37,6 +37,8 @@ class EncoderTraits:
     dropout: float | None = None
     # Its layers are so small that threads gain little, and lose much on a busy machine.
     one_thread: bool = False
+    # Given the model and some words, a vector for each that tells which are alike in meaning.
+    embed_words: Callable[[Typer, list[str]], Floats] | None = None
     # What a package made of the pipeline must install.
     requirements: tuple[str, ...] = ()
 

@@ -18,8 +18,9 @@ from tokenizers import Tokenizer
 from .. import pretrained
 from ..errors import UserError
 from ..layers.embedding import LOWER, TITLE, UNCASED, UPPER, reduce_table
-from ..taxonomy.arrays import Ints
-from .torch_layer import ModuleShim
+from ..taxonomy.arrays import Floats, Ints
+from .torch_layer import ModuleShim, shim_of
+from .typer import Typer
 
 # Text that the vocabulary lacks, such as most Chinese, is hashed into this many further rows.
 SPARE_ROWS = 1024
@@ -103,6 +104,16 @@ def build_with_pieces(shim: ModuleShim, source: str | None) -> None:
         if source:
             reduced = reduce_table(_embedding_table(source), table.shape[1])[: len(table)]
             table[: len(reduced), : reduced.shape[1]] = reduced
+
+
+def embed_words(model: Typer, words: list[str]) -> Floats:
+    """The mean of each word's pieces, for a model whose first layer `build_with_pieces` built."""
+    shim = shim_of(model.get_ref("encoder").get_ref("states").layers[0])
+    table = shim.module.table.detach().cpu().numpy()
+    split = word_pieces(shim.notes["tokenizer"]).encode_tokens(words)
+    return np.array([table[np.array(codes) >> 2].mean(axis=0) for codes in split]) - table.mean(
+        axis=0
+    )
 
 
 @contextmanager

@@ -10,12 +10,11 @@ from ..models.typer import traits_of
 from ..taxonomy.arrays import Floats
 from ..taxonomy.repeated_names import bare_name, linked_rows
 from ..taxonomy.score_decoder import ScoredMentions
+from ..training.descriptions import STAND_IN
 from ..training.state import TyperState
 from .predicting import Predictor
 
 SHOWN_TYPES = 5
-# It stands for the name when the context is asked. It is no name in any list, nor of any kind.
-STAND_IN = "Xqzv"
 CONTEXT_TOKENS = 60
 
 

@@ -17,7 +17,7 @@ from ..models.windows import MentionBatch
 from ..taxonomy.entries import TypeEntry
 from ..taxonomy.score_decoder import ScoreDecoder
 from ..taxonomy.tree import TypeCounts, TypeTree
-from .descriptions import fit_types, word_examples
+from .descriptions import borrowed_examples, fit_types, word_examples
 from .gold import NO_GOLD
 from .label_embeddings import rebuild_head
 from .state import TyperState
@@ -92,6 +92,10 @@ def initial_state(
     if traits.wraps_tok2vec or not (previous or (traits.knows_language and rare.mean() > 0.5)):
         return state
     made_up = word_examples(vocab, tree, state.entries.values())
+    if previous is not None:
+        dropped = [own for own in previous.entries.values() if own.path not in tree.index]
+        wanted = {tree.labels[column] for column in columns if rare[column]}
+        made_up += borrowed_examples(vocab, state, dropped, wanted)
     fit_types(state, columns, made_up + [Example(doc, doc) for doc in sources.samples])
     rehearsed = [
         own for own in made_up if rare[tree.index[own.reference.spans[GOLD_KEY][0].label_]]

@@ -194,3 +194,13 @@ def test_training_an_added_type_leaves_the_others(pipe):
     assert types(extended, "We ate together on [Taco Tuesday].") == ["/event/meal"]
     text = "The striker [Pele] flew from [Heathrow Airport] to [Lisbon] with [malaria]."
     assert types(extended, text) == types(pipe, text)
+
+
+def test_a_description_alone_draws_on_the_bundled_types(tmp_path):
+    (tmp_path / "types.txt").write_text(
+        "/who/a | a politician\n/who/b | an athlete\n/where/c | a country\n/where/d | a river\n"
+    )
+    pipe = spacy.blank("en").add_pipe("fine_types")
+    pipe.initialize(list, hierarchy=tmp_path / "types.txt")
+    text = "We talked about [Barack Obama], [Roger Federer], [Ukraine] and the [Rhine]."
+    assert types(pipe, text) == ["/who/a", "/who/b", "/where/c", "/where/d"]
