@@ -146,5 +146,5 @@ class Stages:
         # The NER's labels are counted on news, where users meet them.
         labelled = self.samples(self.news)[:LABELLED_PASSAGES]
         with atomic_output(folder, MANIFEST) as draft:
-            export_model(student, labelled, self.dev_samples, draft)
+            export_model(student, labelled, list(fewnerd_passages(self.data, "dev")), draft)
         return folder

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,20 @@ import spacy
 import srsly
 from spacy.cli.train import train
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_fnet import pretrained
+from spacy_fnet.annotations import GOLD_KEY
 from spacy_fnet.io.shards import write_docs
 from spacy_fnet.pipeline.held_out import score_held_out
 from spacy_fnet.pipeline.loading import find_typer
 from spacy_fnet.taxonomy.entries import TypeEntry
-from spacy_fnet.training.calibrating import calibrate, learn_labels
+from spacy_fnet.training.calibrating import HeldOut, calibrate, learn_labels
 from spacy_fnet.training.state import save_pretrained
 
 from .labelling import Sample
+from .passages import Passage
 from .student_corpus import as_doc
 from .taxonomy import DATA, SCHEMES, TABLE, TREE, read_rows, scheme_label
 
@@ -77,27 +81,42 @@ def _counts() -> list[dict[str, Any]]:
     return [{"types": [path], "mentions": 1, "partial": 0} for path in stops]
 
 
-def export_model(student: Path, labelled: list[Sample], dev: list[Sample], folder: Path) -> None:
-    """`labelled` is for counting the NER's labels, and `dev` for calibration."""
+def export_model(
+    student: Path, labelled: list[Sample], fewnerd: list[Passage], folder: Path
+) -> None:
+    """`labelled` is for counting the NER's labels.
+
+    Few-NERD's labels are much less sure than our own, so its dev set calibrates its scheme alone.
+    """
     save_pretrained(replace(find_typer(spacy.load(student)).state, entries=ENTRIES), "en", folder)
+    srsly.write_json(folder / pretrained.SCHEMES, {name: _scheme(name) for name in SCHEMES})
     # Calibrated after its weights are rounded, as users get them.
-    nlp, ner = blank_pipeline(), spacy.load(NER, exclude=["tagger", "parser", "lemmatizer"])
+    nlp, ner = blank_pipeline(), spacy.load(NER, enable=["ner"])
     pipe: Any = nlp.add_pipe("fine_types", config={"pretrained": str(folder)})
 
-    def held_out(samples: list[Sample]) -> Any:
-        docs = (as_doc(nlp, [sample], 1.0) for sample in samples)
+    def held_out(docs: Iterable[Doc]) -> HeldOut:
         return score_held_out(nlp, [Example(nlp.make_doc(doc.text), doc) for doc in docs], ner)
 
-    decoder = learn_labels(pipe.state.decoder, None, held_out(labelled + dev))
-    decoder, fits = calibrate(decoder, pipe.settings.rules, None, held_out(dev))
-    print(fits)
+    dev = [as_doc(nlp, [sample], 1.0) for sample in own_dev_samples()]
+    news = [as_doc(nlp, [sample], 1.0) for sample in labelled]
+    decoder = learn_labels(pipe.state.decoder, None, held_out(news + dev))
+    decoder, _ = calibrate(decoder, pipe.settings.rules, None, held_out(dev))
+    pipe.use_scheme("fewnerd")
+    gold = held_out(_with_own_labels(nlp, passage) for passage in fewnerd)
+    decoder, _ = calibrate(decoder, pipe.settings.rules, pipe.scheme, gold)
     save_pretrained(replace(pipe.state, decoder=decoder), "en", folder)
-    srsly.write_json(folder / pretrained.SCHEMES, {name: _scheme(name) for name in SCHEMES})
     lines = [
         f"{own.path} | {own.description} | {'; '.join(own.examples)}" for own in ENTRIES.values()
     ]
     heading = "# The bundled model's types. The descriptions and examples are model-written."
     (folder / "types.txt").write_text("\n".join([heading, *lines, ""]), encoding="utf-8")
+
+
+def _with_own_labels(nlp: Language, passage: Passage) -> Doc:
+    doc = nlp.make_doc(passage.text)
+    spans = (doc.char_span(own.start, own.end, own.label) for own in passage.mentions)
+    doc.spans[GOLD_KEY] = [span for span in spans if span]
+    return doc
 
 
 def _scheme(name: str) -> dict[str, list[str]]:

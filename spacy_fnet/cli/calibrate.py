@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-KINDS = {"calibration": "with no NER label", "label_calibration": "with an NER label"}
-
 
 def calibrate(
     pipeline: Annotated[
@@ -42,10 +40,10 @@ def calibrate(
         found = sum(map(bool, held_out.labels))
         print(f"Learned the labels of {ner} from the {found:,} mentions that it found.")
     for kind, fit in fits.items():
-        before = f"Expected calibration error of {fit.mentions:,} mentions {KINDS[kind]}"
+        before = f"Expected calibration error of {fit.mentions:,} mentions {kind}"
         if fit.after is None:
             print(f"{before}: {fit.before:.3f}. A fit was no better, so it was not saved.")
         else:
             print(f"{before}: {fit.before:.3f} before, {fit.after:.3f} after (cross-validated).")
-    if fits and (left_out := len(held_out.gold) - fits["calibration"].mentions):
+    if fits and (left_out := len(held_out.gold) - fits[calibrating.KINDS[0]].mentions):
         print(f"Left out {left_out:,} mentions that get no type, or have one that the model lacks.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from hashlib import sha256
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class Scheme:
         }
         self.source, self.labels = source, labels
         self.tree = TypeTree(paths, stops=paths)
+        self.key = sha256(repr(sorted(label_of.items())).encode()).hexdigest()[:16]
         # A label is given as the user wrote it: PERSON, and not /PERSON.
         self.spellings = dict(zip(paths, labels, strict=True))
         cells = [

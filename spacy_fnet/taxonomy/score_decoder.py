@@ -1,7 +1,7 @@
 """From the head's scores to types with probabilities."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -44,7 +44,8 @@ class Choices(NamedTuple):
 class ScoreDecoder:
     """`scale` and `independent` are those of the loss that the weights were trained with.
 
-    `label_calibration`, where there is one, is for mentions that have an NER label.
+    `label_calibration`, where there is one, is for mentions that have an NER label. A scheme that
+    was calibrated by itself has both, under its key in `scheme_calibrations`.
     """
 
     tree: TypeTree
@@ -53,6 +54,17 @@ class ScoreDecoder:
     calibration: Calibration = ()
     evidence: LabelEvidence = field(default_factory=dict)
     label_calibration: Calibration = ()
+    scheme_calibrations: dict[str, Sequence[Calibration]] = field(default_factory=dict)
+
+    def calibrations(self, scheme: Scheme | None) -> Sequence[Calibration]:
+        """For mentions without an NER label, and with one."""
+        own = self.calibration, self.label_calibration
+        return self.scheme_calibrations.get(scheme.key, own) if scheme else own
+
+    def calibrated(self, scheme: Scheme | None, pair: Sequence[Calibration]) -> "ScoreDecoder":
+        if scheme is None:
+            return replace(self, calibration=pair[0], label_calibration=pair[1])
+        return replace(self, scheme_calibrations={**self.scheme_calibrations, scheme.key: pair})
 
     def adjust(
         self,
@@ -90,9 +102,10 @@ class ScoreDecoder:
     ) -> list[dict[str, float]]:
         """Each mention's types with their confidence, general first."""
         choices = self.choose(rules, scheme, scored)
-        calibrated = calibrated_confidence(choices, self.calibration)
-        if self.label_calibration and scored.has_label.any():
-            with_label = calibrated_confidence(choices, self.label_calibration)
+        plain, labelled = self.calibrations(scheme)
+        calibrated = calibrated_confidence(choices, plain)
+        if labelled and scored.has_label.any():
+            with_label = calibrated_confidence(choices, labelled)
             calibrated = np.where(scored.has_label[:, None], with_label, calibrated)
         types = rules.read(choices.tree, choices.chosen, calibrated)
         if scheme is None:
@@ -113,13 +126,13 @@ class ScoreDecoder:
             "calibration": list(self.calibration),
             "evidence": self.evidence,
             "label_calibration": list(self.label_calibration),
+            "scheme_calibrations": self.scheme_calibrations,
         }
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ScoreDecoder":
         tree = TypeTree(saved["types"], TypeCounts.from_json(saved["counts"]))
-        fields = ("scale", "independent", "calibration", "evidence", "label_calibration")
-        return cls(tree, **{name: saved[name] for name in fields if name in saved})
+        return cls(tree, **{key: saved[key] for key in saved.keys() - {"types", "counts"}})
 
 
 def fit_calibration(choices: Choices, gold: Bools) -> Calibration:

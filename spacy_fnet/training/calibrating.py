@@ -27,6 +27,7 @@ MIN_MENTIONS = 20
 # With more mentions than this of types that the model lacks, the corpus is for another model.
 MAX_UNKNOWN_SHARE = 0.1
 FOLDS = 5
+KINDS = ("with no NER label", "with an NER label")
 
 
 class HeldOut(NamedTuple):
@@ -66,16 +67,17 @@ def calibrate(
 ) -> tuple[ScoreDecoder, dict[str, Fit]]:
     """Fit mentions without a label, and then those with one. A fit that is no gain is not kept."""
     gold, known = _gold(scheme.tree if scheme else decoder.tree, data)
-    fits = {}
-    for field, labels in (("calibration", [""] * len(gold)), ("label_calibration", data.labels)):
+    pair, fits = list(decoder.calibrations(scheme)), {}
+    for with_label, labels in enumerate(([""] * len(gold), data.labels)):
         scored = decoder.adjust(data.scores, labels, data.names)
         choices = decoder.choose(rules, scheme, scored)
-        rows = known & choices.chosen.any(axis=1) & (scored.has_label | (field == "calibration"))
+        rows = known & choices.chosen.any(axis=1) & (scored.has_label == with_label)
         if rows.sum() >= MIN_MENTIONS:
-            current = getattr(decoder, field) or decoder.calibration
-            fitted, fits[field] = _fit(choices.of_rows(rows), gold[rows], current)
-            decoder = replace(decoder, **{field: fitted})  # type: ignore[arg-type]
-    return decoder, fits
+            current = pair[with_label] or pair[0]
+            pair[with_label], fits[KINDS[with_label]] = _fit(
+                choices.of_rows(rows), gold[rows], current
+            )
+    return decoder.calibrated(scheme, pair), fits
 
 
 def _gold(tree: TypeTree, data: HeldOut) -> tuple[Bools, Bools]:

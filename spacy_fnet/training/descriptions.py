@@ -39,7 +39,7 @@ def add_types(state: TyperState, vocab: Vocab, new: Sequence[TypeEntry]) -> Type
     tree = TypeTree([*state.tree.labels, *(entry.path for entry in new)], state.tree.counts)
     columns = rebuild_head(state.model, tree, state.tree)
     entries = state.entries | {entry.path: entry for entry in new}
-    state = replace(state.with_decoder(tree=tree), entries=entries)
+    state = replace(state, decoder=replace(state.decoder, tree=tree), entries=entries)
     if traits_of(state.model).wraps_tok2vec or not any(e.is_described for e in entries.values()):
         return state
     examples = word_examples(vocab, tree, entries.values())

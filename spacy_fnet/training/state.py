@@ -37,9 +37,6 @@ class TyperState:
     def tree(self) -> TypeTree:
         return self.decoder.tree
 
-    def with_decoder(self, **changes: Any) -> "TyperState":
-        return replace(self, decoder=replace(self.decoder, **changes))
-
 
 def to_json(state: TyperState | None, pending: Sequence[TypeEntry] = ()) -> dict[str, Any]:
     """Without a state, there are only the `pending` types that were added to the component."""

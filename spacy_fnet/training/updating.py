@@ -3,6 +3,7 @@
 import random
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
@@ -20,6 +21,7 @@ from ..models.torch_layer import no_gradient, shim_of
 from ..models.typer import Encoder, Typer, traits_of
 from ..models.windows import MentionBatch
 from ..taxonomy.arrays import DeviceArray
+from ..taxonomy.score_decoder import ScoreDecoder
 from .gold import Gold
 from .state import TyperState
 
@@ -103,8 +105,10 @@ def backpropagate(
     mean = loss(leaf, targets).mean()
     backprop(backprop_head(torch2xp(torch.autograd.grad(mean, leaf)[0], ops=model.ops)))
     # Calibration belongs to the weights that it was fitted for.
-    changes = {"calibration": (), "label_calibration": (), "independent": loss.independent}
-    return state.with_decoder(scale=loss.scale, **changes), total + mean.item()
+    decoder = ScoreDecoder(
+        state.tree, loss.scale, loss.independent, evidence=state.decoder.evidence
+    )
+    return replace(state, decoder=decoder), total + mean.item()
 
 
 def _encode(

@@ -39,7 +39,7 @@ FILES = {
         )
         for name in ("current_events", "press_releases", "football", "law")
     },
-    **{f"fewnerd/{part}.txt": FEWNERD for part in ("train", "dev", "extra")},
+    **{f"fewnerd/{part}.txt": FEWNERD * 12 for part in ("train", "dev", "extra")},
     "marked/tweets_broad.conll": COLUMNS.format("B-PER", "I-PER", "B-LOC"),
     "marked/tweets_wnut.conll": COLUMNS.format("B-person", "I-person", "B-location"),
     **{f"marked/{name}.jsonl": json.dumps(TURN) for name in ("dialogue", "commands")},

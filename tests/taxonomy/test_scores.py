@@ -8,6 +8,7 @@ from spacy_fnet.taxonomy.label_evidence import EvidenceTable, fit_evidence
 from spacy_fnet.taxonomy.metrics import calibration_error, type_metrics
 from spacy_fnet.taxonomy.paths import with_ancestors
 from spacy_fnet.taxonomy.repeated_names import share_among_repeats
+from spacy_fnet.taxonomy.schemes import Scheme
 from spacy_fnet.taxonomy.score_decoder import ScoreDecoder
 from spacy_fnet.taxonomy.tree import TypeTree
 from spacy_fnet.training.calibrating import HeldOut, calibrate
@@ -67,7 +68,7 @@ def test_a_fit_that_is_no_gain_is_not_kept():
     fitted, _ = calibrate(raw, DecodingRules(), None, data)
     # Fitted to all of these mentions, it cannot be beaten by fits to four fifths of them.
     again, fits = calibrate(fitted, DecodingRules(), None, data)
-    assert (again.calibration, fits["calibration"].after) == (fitted.calibration, None)
+    assert (again.calibration, fits["with no NER label"].after) == (fitted.calibration, None)
 
 
 def test_label_evidence_covers_conll_and_ignores_the_unknown():
@@ -93,3 +94,15 @@ def test_repeats_move_the_unsure_within_their_document_only():
 def test_repeating_a_name_does_not_inflate_its_score():
     rows = np.tile([0.6, 0.4], (50, 1))
     assert share_among_repeats(TypeTree(["/a", "/b"]), rows, [[("X",)] * 50]) == pytest.approx(rows)
+
+
+def test_a_scheme_is_calibrated_apart_from_the_models_own_types():
+    raw, scores, truth = overconfident(4)
+    scheme = Scheme(raw.tree, {"/a": ["/a"], "/b": ["/b"]})
+    data = HeldOut(scores, [[path[:2]] for path in truth], [""] * len(truth), [])
+    fitted = ScoreDecoder.from_json(calibrate(raw, DecodingRules(), scheme, data)[0].to_json())
+    scored = fitted.adjust(scores, data.labels, [])
+    answers = [own.popitem() for own in fitted.decode(DecodingRules(), scheme, scored)]
+    paths, confidence = map(np.array, zip(*answers, strict=True))
+    assert calibration_error(confidence, paths == [path[:2] for path in truth]) < 0.04
+    assert not fitted.calibration
