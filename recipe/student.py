@@ -21,6 +21,7 @@ from spacy_fnet.io.shards import write_docs
 from spacy_fnet.pipeline.held_out import score_held_out
 from spacy_fnet.pipeline.loading import find_typer
 from spacy_fnet.taxonomy.entries import TypeEntry
+from spacy_fnet.taxonomy.score_decoder import ScoreDecoder
 from spacy_fnet.training.calibrating import HeldOut, calibrate, learn_labels
 from spacy_fnet.training.state import save_pretrained
 
@@ -88,7 +89,9 @@ def export_model(
 
     Few-NERD's labels are much less sure than our own, so its dev set calibrates its scheme alone.
     """
-    save_pretrained(replace(find_typer(spacy.load(student)).state, entries=ENTRIES), "en", folder)
+    state = find_typer(spacy.load(student)).state
+    decoder = ScoreDecoder(state.tree, state.decoder.scale, state.decoder.independent)
+    save_pretrained(replace(state, decoder=decoder, entries=ENTRIES), "en", folder)
     srsly.write_json(folder / pretrained.SCHEMES, {name: _scheme(name) for name in SCHEMES})
     # Calibrated after its weights are rounded, as users get them.
     nlp, ner = blank_pipeline(), spacy.load(NER, enable=["ner"])

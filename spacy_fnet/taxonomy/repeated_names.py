@@ -48,9 +48,16 @@ def linked_rows(names: list[Name], row: int) -> list[int]:
 
 
 def share_among_repeats(
-    tree: TypeTree, probabilities: Floats, documents: Iterable[list[Name]]
+    tree: TypeTree,
+    probabilities: Floats,
+    documents: Iterable[list[Name]],
+    *,
+    open_stops: bool = True,
 ) -> Floats:
-    """`documents` holds the words of each row of `probabilities`, document by document."""
+    """`documents` holds the words of each row of `probabilities`, document by document.
+
+    With `open_stops`, a bare /person agrees with a /person/politician, and so follows it.
+    """
     links: list[tuple[int, int, float]] = []
     first_row = 0
     for names in documents:
@@ -61,13 +68,14 @@ def share_among_repeats(
         return probabilities
 
     ends = tree.end_probabilities(probabilities)
+    agreeing = probabilities if open_stops else ends
     totals = np.einsum("ij,ij->i", ends, ends)
     shared = totals[:, None] * probabilities
     for start in range(0, len(links), LINKS_AT_ONCE):
         rows, others, weights = map(
             np.array, zip(*links[start : start + LINKS_AT_ONCE], strict=True)
         )
-        weights = weights * np.einsum("ij,ij->i", ends[rows], ends[others])
+        weights = weights * np.einsum("ij,ij->i", ends[rows], agreeing[others])
         linked, starts = np.unique(rows, return_index=True)
         shared[linked] += np.add.reduceat(weights[:, None] * probabilities[others], starts)
         totals[linked] += np.add.reduceat(weights, starts)

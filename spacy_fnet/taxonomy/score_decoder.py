@@ -55,6 +55,8 @@ class ScoreDecoder:
     evidence: LabelEvidence = field(default_factory=dict)
     label_calibration: Calibration = ()
     scheme_calibrations: dict[str, Sequence[Calibration]] = field(default_factory=dict)
+    # See `share_among_repeats`. False in format 1, whose models keep their own answers.
+    open_stops: bool = True
 
     def calibrations(self, scheme: Scheme | None) -> Sequence[Calibration]:
         """For mentions without an NER label, and with one."""
@@ -77,7 +79,9 @@ class ScoreDecoder:
         logits, has_label = self.scale * scores, self._evidence_table.knows(labels)
         if has_label.any():
             logits = logits + self._evidence_table.lookup(labels)
-        probabilities = share_among_repeats(self.tree, self.tree.probabilities(logits), documents)
+        probabilities = share_among_repeats(
+            self.tree, self.tree.probabilities(logits), documents, open_stops=self.open_stops
+        )
         probabilities = limit_by_labels(self.tree, probabilities, labels, trust_labels=trust_labels)
         return ScoredMentions(scores, probabilities, has_label)
 
@@ -127,12 +131,14 @@ class ScoreDecoder:
             "evidence": self.evidence,
             "label_calibration": list(self.label_calibration),
             "scheme_calibrations": self.scheme_calibrations,
+            "open_stops": self.open_stops,
         }
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ScoreDecoder":
         tree = TypeTree(saved["types"], TypeCounts.from_json(saved["counts"]))
-        return cls(tree, **{key: saved[key] for key in saved.keys() - {"types", "counts"}})
+        fields = {key: saved[key] for key in saved.keys() - {"types", "counts"}}
+        return cls(tree, **{"open_stops": False, **fields})
 
 
 def fit_calibration(choices: Choices, gold: Bools) -> Calibration:

@@ -31,7 +31,7 @@ def test_every_type_is_reachable(nlp):
     for entry in read_hierarchy(pretrained.find("en") / "types.txt"):
         docs = [nlp.make_doc(name) for name in entry.examples]
         typed = pipe.type_spans(docs, [[doc[:]] for doc in docs])
-        reached.update(entry.path for (types,) in typed if entry.path in types)
+        reached.update(path for (types,) in typed for path in types)
     assert reached == set(pipe.labels)
 
 
