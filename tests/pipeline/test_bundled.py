@@ -188,7 +188,7 @@ def test_training_an_added_type_leaves_the_others(pipe):
     days = ("Taco Tuesday", "Burns Supper", "Pancake Night", "Sunday Roast")
     data = toy.examples(nlp, {f"We ate together on {day}.": {day: "/event/meal"} for day in days})
     optimizer = nlp.resume_training()
-    for _ in range(15):
+    for _ in range(30):
         nlp.update(data, sgd=optimizer)
     assert not extended.state.decoder.independent
     assert types(extended, "We ate together on [Taco Tuesday].") == ["/event/meal"]

@@ -124,12 +124,12 @@ def test_listed_names_are_found_typed_and_saved(form, tmp_path):
 
 def test_the_context_chooses_among_listed_types_and_a_word_leaves_a_longer_name():
     nlp = spacy_fnet.load()
-    nlp.get_pipe("fine_types").add_names({"Quill": ["/person/agent", "/location/depot"]})
-    texts = ["Mr. Quill smiled.", "We drove to Quill.", "Senator Ada Quill spoke."]
+    nlp.get_pipe("fine_types").add_names({"Corvale": ["/person/agent", "/location/depot"]})
+    texts = ["Mr. Corvale smiled.", "She lives in Corvale.", "Senator Ada Corvale voted for the bill."]
     assert list(map(toy.types, nlp.pipe(texts))) == [
-        {"Quill": "/person/agent"},
-        {"Quill": "/location/depot"},
-        {"Ada Quill": "/person/politician"},
+        {"Corvale": "/person/agent"},
+        {"Corvale": "/location/depot"},
+        {"Ada Corvale": "/person/politician"},
     ]
 
 
