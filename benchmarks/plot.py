@@ -14,7 +14,7 @@ for name, strict, speed in ROW.findall(table):
     point = int(speed.replace(",", "")), float(strict)
     colour = "tab:gray" if "spancat" in name else "tab:blue"
     axes.plot(*point, "o", color=colour, markersize=8)
-    axes.annotate(re.sub(r"[`*]", "", name), point, xytext=(-10, 9), textcoords="offset points")
+    axes.annotate(re.sub(r"[`*]", "", name), point, xytext=(8, -4), textcoords="offset points")
 axes.set(xscale="log", xlim=(15, 60_000), ylim=(55, 82))
 axes.set(xlabel="Mentions a second, on one core", ylabel="Strict accuracy, Few-NERD-66")
 axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -77,7 +77,7 @@ def test_spans_as_an_ner_gives_them(pipe, text):
     [("PERSON", "/person"), ("PER", "/person"), ("GPE", "/location"), ("LOC", "/location")],
 )
 def test_the_upstream_label_settles_a_doubt(pipe, label, top):
-    assert types(pipe, "I like [Madison].", label)[0].startswith(top)
+    assert types(pipe, "I like [Jordan].", label)[0].startswith(top)
 
 
 def test_a_surname_gains_from_the_full_name_and_the_city_stays_apart(pipe):
@@ -141,12 +141,12 @@ def test_a_described_type_joins_the_bundled_ones(pipe):
 
 def test_load_finds_what_spacys_ner_cannot(complete):
     doc = complete(
-        "The London-based\ndoctor treated Jean-Paul Sartre's son for malaria. It was a nice day."
+        "The London-based\ndoctor said Jean-Paul Sartre's son died of cholera. It was a nice day."
     )
     assert [(ent.text, ent.label_) for ent in doc.ents] == [
         ("London", "/location"),
         ("Jean-Paul Sartre", "/person"),
-        ("malaria", "/other"),
+        ("cholera", "/other"),
     ]
     assert doc.ents[2]._.fine_type == "/other/disease"
     assert [doc.ents for doc in complete.pipe(["", " ", "Thanks, that is all."])] == [(), (), ()]

@@ -125,7 +125,11 @@ def test_listed_names_are_found_typed_and_saved(form, tmp_path):
 def test_the_context_chooses_among_listed_types_and_a_word_leaves_a_longer_name():
     nlp = spacy_fnet.load()
     nlp.get_pipe("fine_types").add_names({"Corvale": ["/person/agent", "/location/depot"]})
-    texts = ["Mr. Corvale smiled.", "She lives in Corvale.", "Senator Ada Corvale voted for the bill."]
+    texts = [
+        "Mr. Corvale smiled.",
+        "She lives in Corvale.",
+        "Senator Ada Corvale voted for the bill.",
+    ]
     assert list(map(toy.types, nlp.pipe(texts))) == [
         {"Corvale": "/person/agent"},
         {"Corvale": "/location/depot"},
