@@ -79,7 +79,7 @@ def train_student(
 def _counts() -> list[dict[str, Any]]:
     """A path may stop at any type but /location/GPE. The soft labels need no frequencies."""
     stops = [path for path in TABLE if path != "/location/GPE"]
-    return [{"types": [path], "mentions": 1, "partial": 0} for path in stops]
+    return [{"types": [path], "mentions": 100, "partial": 0} for path in stops]
 
 
 def export_model(

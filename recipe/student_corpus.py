@@ -48,21 +48,21 @@ def real_docs(nlp: Language, samples: list[Sample], pools: NamePools) -> Iterato
         varied += [sample] * written
         for _ in range(int(swapped + chance.random()) if len(sample.types) else 0):
             varied.append(swap_names(sample, pools))
-    return _docs(nlp, varied, TEMPERATURE, chance)
+    return varied_docs(nlp, varied, TEMPERATURE, chance)
 
 
 def made_up_docs(nlp: Language, filler: FrameFiller, scale: float) -> Iterator[Doc]:
     passages = list(filler.passages(max(1, int(scale * TEMPLATE_COPIES))))
     passages += made_up_passages(filler, int(scale * MADE_UP_PASSAGES))
-    return _docs(nlp, list(map(_as_sample, passages)), 1.0, filler.chance)
+    return varied_docs(nlp, list(map(slot_sample, passages)), 1.0, filler.chance)
 
 
-def _as_sample(passage: Passage) -> Sample:
+def slot_sample(passage: Passage) -> Sample:
     types = _SMOOTHED[[TREE.index[mention.types[0]] for mention in passage.mentions]]
     return Sample.of(passage, types, types, [])
 
 
-def _docs(
+def varied_docs(
     nlp: Language, samples: list[Sample], temperature: float, chance: random.Random
 ) -> Iterator[Doc]:
     chance.shuffle(samples)

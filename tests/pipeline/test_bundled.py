@@ -141,12 +141,12 @@ def test_a_described_type_joins_the_bundled_ones(pipe):
 
 def test_load_finds_what_spacys_ner_cannot(complete):
     doc = complete(
-        "The London-based\ndoctor said Jean-Paul Sartre's son died of cholera. It was a nice day."
+        "The London-based\ndoctor treated Jean-Paul Sartre's son for malaria. It was a nice day."
     )
     assert [(ent.text, ent.label_) for ent in doc.ents] == [
         ("London", "/location"),
         ("Jean-Paul Sartre", "/person"),
-        ("cholera", "/other"),
+        ("malaria", "/other"),
     ]
     assert doc.ents[2]._.fine_type == "/other/disease"
     assert [doc.ents for doc in complete.pipe(["", " ", "Thanks, that is all."])] == [(), (), ()]
