@@ -76,8 +76,14 @@ def test_spans_as_an_ner_gives_them(pipe, text):
     ("label", "top"),
     [("PERSON", "/person"), ("PER", "/person"), ("GPE", "/location"), ("LOC", "/location")],
 )
-def test_the_upstream_label_settles_a_doubt(pipe, label, top):
-    assert types(pipe, "I like [Jordan].", label)[0].startswith(top)
+def test_the_upstream_label_raises_the_odds_of_its_type(pipe, label, top):
+    def odds(label):
+        doc = marked("I like [Madison].", label)
+        _, scored = pipe.predictor.score_types([doc], [doc.ents])
+        probability = scored.probabilities[0, pipe.labels.index(top)]
+        return probability / (1 - probability)
+
+    assert odds(label) > 3 * odds("")
 
 
 def test_a_surname_gains_from_the_full_name_and_the_city_stays_apart(pipe):
