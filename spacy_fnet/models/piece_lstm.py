@@ -9,11 +9,12 @@ from thinc.api import Model
 
 from ..layers.piece_lstm import PieceLSTM
 from ..taxonomy.arrays import DeviceArray
+from .fast_typer import build_fast_typer
 from .span_encoder import TokenStates, build_span_encoder
 from .torch_layer import shim_of, torch_layer
-from .typer import EncoderTraits, Typer, build_typer
+from .typer import Typer
 from .windows import Windows
-from .word_pieces import build_with_pieces, embed_words, word_pieces
+from .word_pieces import build_with_pieces, word_pieces
 
 NAME = "spacy_fnet.FastTyper.v1"
 SIZES = {"embedding_width": 192, "width": 128, "depth": 1, "hidden_width": 512}
@@ -35,14 +36,8 @@ def build_lstm_typer(
     states = build_piece_states(pieces, embedding_width, width, depth, dropout)
     encoder = build_span_encoder(states, hidden_width=hidden_width, dropout=dropout)
     sizes = dict(zip(SIZES, (embedding_width, width, depth, hidden_width), strict=True))
-    traits = EncoderTraits(
-        takes_pretrained=sizes == SIZES and not pieces,
-        architecture={"@architectures": NAME, **sizes},
-        dropout=dropout,
-        one_thread=True,
-        embed_words=embed_words,
-    )
-    return build_typer(encoder, traits, dropout=dropout)
+    takes_pretrained = sizes == SIZES and not pieces
+    return build_fast_typer(NAME, encoder, sizes, dropout, takes_pretrained=takes_pretrained)
 
 
 def build_piece_states(

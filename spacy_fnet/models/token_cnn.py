@@ -12,14 +12,15 @@ from thinc.api import Model
 from ..layers.convolution import TokenCNN
 from ..layers.tagger import ConvTagger
 from ..taxonomy.arrays import DeviceArray, Floats, Ints
+from .fast_typer import build_fast_typer
 from .name_keys import SpanHasher
 from .name_table import EMPTY_TABLE, NameTable
 from .span_encoder import TokenStates, build_span_encoder
 from .token_features import name_matches, token_shapes, word_reader
 from .torch_layer import shim_of, torch_layer
-from .typer import EncoderTraits, Typer, build_typer
+from .typer import Typer
 from .windows import Windows
-from .word_pieces import build_with_pieces, embed_words
+from .word_pieces import build_with_pieces
 
 NAME = "spacy_fnet.FastTyper.v2"
 SIZES = {"embedding_width": 160, "width": 192, "depth": 4, "hidden_width": 512}
@@ -77,14 +78,8 @@ def build_cnn_typer(
         memory_width=MEMORY_WIDTH if hidden_width else 0,
     )
     sizes = dict(zip(SIZES, (embedding_width, width, depth, hidden_width), strict=True))
-    traits = EncoderTraits(
-        takes_pretrained=sizes == SIZES and not (pieces or memory),
-        architecture={"@architectures": NAME, **sizes},
-        dropout=dropout,
-        one_thread=True,
-        embed_words=embed_words,
-    )
-    return build_typer(encoder, traits, dropout=dropout)
+    takes_pretrained = sizes == SIZES and not (pieces or memory)
+    return build_fast_typer(NAME, encoder, sizes, dropout, takes_pretrained=takes_pretrained)
 
 
 def _init(model: TokenStates, X: Any = None, Y: Any = None) -> None:
