@@ -1,16 +1,18 @@
 """Soft labels for real text: the teacher's opinion, times the source's label and the memory's."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from spacy_fnet.taxonomy.arrays import Floats, Ints
 
 from .evidence import SUPPORT, Memory, likelihood_ratios, prominences
-from .marked import NER_TYPES, trim
+from .marked import NER_TYPES, fewnerd_passages, trim
 from .passages import MarkedName, Passage
 from .taxonomy import BELOW, PATH, TREE, under
 from .teacher import read_types
@@ -21,6 +23,7 @@ TEACHER_POWER = 0.8
 MEMORY_STRENGTH = 4.0
 MEMORY_GROWTH = 1.8
 MEMORY_SHARPENING = 0.13
+LEAST_TRUST = 0.45
 # Where the teacher stops above a leaf it has seen no evidence, so the memory may go further down.
 OPEN_WEIGHT = 1.2
 _BELOW = BELOW & ~np.eye(len(TREE), dtype=bool)
@@ -70,19 +73,51 @@ class Sample:
 
 
 def label_passages(
-    passages: list[Passage], taught: list[list], memory: Memory, subjects: dict[str, str]
+    passages: list[Passage],
+    taught: list[list],
+    memory: Memory,
+    subjects: dict[str, str],
+    trust: dict[str, float],
 ) -> Iterator[Sample]:
-    """`taught` has the teacher's labels for each passage."""
+    """`taught` has the teacher's labels for each passage, and `trust` is from `label_trust`."""
     merged = [_merge(*pair, memory, subjects) for pair in zip(passages, taught, strict=True)]
     passages = [passage for passage, _ in merged]
     context = read_types([row for _, rows in merged for row in rows]) ** TEACHER_POWER * _PRIOR
     weights = label_weights(passages)
     entries = memory.entries(name for passage in passages for name in passage.names())
-    types = _normalised(with_memory(context, entries) * weights)
-    context, known, start = _normalised(context * weights), prominences(entries).tolist(), 0
+    shares = np.array(
+        [
+            trust.get(mention.label, 1) if passage.source == "fewnerd_extra" else 1
+            for passage in passages
+            for mention in passage.mentions
+        ],
+        dtype=np.float32,
+    )[:, None]
+    types, context = (
+        shares * _normalised(opinion * weights) + (1 - shares) * _normalised(opinion.copy())
+        for opinion in (with_memory(context, entries), context)
+    )
+    known, start = prominences(entries).tolist(), 0
     for passage in passages:
         rows = slice(start, start := start + len(passage.mentions))
         yield Sample.of(passage, types[rows], context[rows], known[rows])
+
+
+def label_trust(data: Path) -> dict[str, float]:
+    """For each label in Few-NERD's `extra`: how much of the soft label is made to agree with it.
+
+    Its sentences were picked for their rare types. Taken as they are, they teach that an unknown
+    person is an actor or a scholar far more often than is so.
+    """
+    train, extra = (
+        Counter(own.label for passage in fewnerd_passages(data, part) for own in passage.mentions)
+        for part in ("train", "extra")
+    )
+    usual = extra.total() / train.total()
+    return {
+        label: min(1, max(LEAST_TRUST, usual * train[label] / count))
+        for label, count in extra.items()
+    }
 
 
 def with_memory(context: Floats, entries: Ints) -> Floats:

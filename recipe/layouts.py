@@ -1,12 +1,14 @@
 """Made-up text that the sources lack: lists, tables, signatures, bare names and other scripts."""
 
 import random
+import re
 from collections.abc import Iterator
 
 from .memory import PERSON
 from .passages import Passage
 from .taxonomy import DATA, PATH, read_rows
 from .templates import FORMS, Filler
+from .variation import WORDS
 
 ANY = (
     *["person"] * 9,
@@ -60,12 +62,45 @@ SCRIPTS = (
     (0x915, 36),
     (0x4E00, 3000),
 )
+PARTNERS = (
+    "and Co",
+    "& Co",
+    "and Co Inc",
+    "and Co Ltd",
+    "and Sons",
+    "& Partners",
+    "and {0}",
+    "& {0}",
+)
+SHORT_COUNTRIES = ("U.S.", "U.S.", "US", "U.K.", "UK", "UAE", "U.A.E.", "DRC")
+LOWER_CASE_SLOTS = ("disease", "drug", "chemical", "protein")
+_PLAIN_NAME = re.compile(r"[A-Za-z][a-z]+( [a-z]+)?")
 
 
 class FrameFiller(Filler):
-    """Also fills `{any}`, and `{namesake}`: a private person who has a famous name."""
+    """Also fills `{any}`, `{namesake}` (a private person who has a famous name),
+    `{company:partners}`, `{country:short}` and the kinds of word in `data/words.txt`.
+    """
+
+    def _other_words(self, kind: str) -> str:
+        if kind in WORDS:
+            return self.chance.choice(WORDS[kind])
+        if kind == "handle":
+            return self.pools.surname().lower() + self.chance.choice(("", "_", "88", "News"))
+        if kind == "code":
+            letters = "".join(self.chance.choices("ABCDEFGHKMNPRSTX", k=self.chance.randint(1, 3)))
+            return f"{letters}{self.chance.choice(('', '-'))}{self.chance.randint(1, 9999)}"
+        return super()._other_words(kind)
 
     def name(self, slot: str) -> tuple[str, str]:
+        if slot == "country:short":
+            return self.chance.choice(SHORT_COUNTRIES), PATH["country"]
+        if slot == "company:partners":
+            first = " ".join(self.pools.surname() for _ in range(self.chance.randint(1, 2)))
+            rest = self.chance.choice(PARTNERS).format(self.pools.surname())
+            return f"{first} {rest}", PATH["company"]
+        if slot in LOWER_CASE_SLOTS and self.chance.random() < 0.7:
+            return self.pools.real(PATH[slot], 0.7, _PLAIN_NAME).lower(), PATH[slot]
         if slot == "namesake":
             calling = self.chance.choice(
                 ("politician", "politician", "athlete", "actor", "musician")

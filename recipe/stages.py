@@ -13,10 +13,10 @@ from spacy_fnet.io.outputs import atomic_output
 from spacy_fnet.io.pool import rare_garbage_collection
 from spacy_fnet.io.shards import write_docs
 
-from . import finishing, texts
+from . import texts
 from .cache import build_once, code_digest, digest, file_digest, map_in_parts
 from .evidence import Memory
-from .labelling import Sample, label_passages
+from .labelling import Sample, label_passages, label_trust
 from .layouts import FrameFiller
 from .marked import fewnerd_passages
 from .memory import build_memory, load_table
@@ -33,7 +33,10 @@ CORPUS_CODE = (
     "variation",
 )
 PACKAGE = Path(spacy_fnet.__file__).parent
-TRAINING_CODE = ("layers/**/*.py", "models/token_*.py")
+TRAINING_CODE = (
+    *(f"layers/{name}.py" for name in ("convolution", "embedding", "pooling", "tagger")),
+    *("layers/losses/softmax.py", "models/token_*.py"),
+)
 LABELLED_PASSAGES = 3000
 MANIFEST = ".model.json"
 
@@ -92,12 +95,17 @@ class Stages:
         folder = self.memory(more_names=True)
         subjects: Any = srsly.read_json(folder / "subjects.json")
         taught = self.teacher_labels(passages)
-        return list(label_passages(passages, taught, Memory(load_table(folder)), subjects))
+        memory, trust = Memory(load_table(folder)), label_trust(self.data)
+        return list(label_passages(passages, taught, memory, subjects, trust))
 
     def corpus(self) -> list[Path]:
         """A part for each source, and for the made-up text. Several runs share the parts."""
         memory = self.memory(more_names=True)
-        made = [*sorted((DATA / "templates").glob("*.txt")), DATA / "frames.txt"]
+        made = [
+            *sorted((DATA / "templates").glob("**/*.txt")),
+            DATA / "frames.txt",
+            DATA / "words.txt",
+        ]
         code = code_digest(*(CODE / f"{module}.py" for module in CORPUS_CODE))
         key = digest(code, file_digest(*made), memory.name, self.scale)
         sources: list[list[Passage]] = [[], *self.student_text]
@@ -140,33 +148,9 @@ class Stages:
         build_once(folder, train)
         return folder / "model-last"
 
-    def finishing_part(self) -> Path:
-        memory = self.memory(more_names=True)
-        code = code_digest(*(CODE / f"{module}.py" for module in (*CORPUS_CODE, "finishing")))
-        key = digest(code, file_digest(finishing.FRAMES), memory.name, self.scale)
-
-        def write(draft: Path) -> None:
-            filler = finishing.LowerCaseFiller(
-                Memory(load_table(memory)), memory, knows_from=1, seed=0
-            )
-            write_docs(finishing.finishing_docs(blank_pipeline(), filler, self.scale), draft)
-
-        build_once(part := self.work / "corpus" / f"{key}.spacy", write)
-        return part
-
-    def finished_student(self) -> Path:
-        """A few more steps at a low rate, on the whole corpus and the finishing text."""
-        parts, dev = [*self.corpus(), self.finishing_part()], self.dev_samples
-        start = {"initialize.components.fine_types.start_from": str(self.student())}
-        settings = finishing.SETTINGS | self.overrides | start
-        folder = self.work / "student" / digest(parts[-1].name, settings)
-        table = self.memory(more_names=True) / "table.npz"
-        build_once(folder, partial(train_student, parts, dev, table, settings))
-        return folder / "model-last"
-
     def model(self) -> Path:
         """The calibrated student, as a folder that the setting `pretrained` can name."""
-        student, folder = self.finished_student(), self.work / "model"
+        student, folder = self.student(), self.work / "model"
         # The NER's labels are counted on news, where users meet them.
         labelled = self.samples(self.news)[:LABELLED_PASSAGES]
         with atomic_output(folder, MANIFEST) as draft:

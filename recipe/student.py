@@ -28,13 +28,21 @@ from spacy_fnet.training.state import save_pretrained
 from .labelling import Sample
 from .passages import Passage
 from .student_corpus import as_doc
-from .taxonomy import DATA, SCHEMES, TABLE, TREE, read_rows, scheme_label
+from .taxonomy import DATA, PATH, SCHEMES, TABLE, TREE, read_rows, scheme_label
 
 CONFIG = Path(__file__).parents[1] / "configs" / "student.cfg"
 # The pipeline whose entity labels the model learns to read.
 NER = "en_core_web_sm"
+# Without the lists' own labels, such as "music.artist".
+NOUNS = {
+    PATH[name]: tuple(term for term in terms.split("; ") if re.fullmatch("[a-z -]+", term))
+    for name, terms in read_rows(DATA / "nouns.tsv")
+    if name in PATH
+}
 ENTRIES = {
-    path: TypeEntry(path, row["description"], tuple(row["examples"].split("; ")))
+    path: TypeEntry(
+        path, row["description"], tuple(row["examples"].split("; ")), NOUNS.get(path, ())
+    )
     for path, row in TABLE.items()
 }
 

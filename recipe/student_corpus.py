@@ -16,7 +16,8 @@ from .labelling import Sample
 from .layouts import FrameFiller, made_up_passages
 from .name_pools import NamePools
 from .passages import Passage
-from .taxonomy import PATH, TREE
+from .taxonomy import DATA, PATH, TREE
+from .templates import read_templates
 from .variation import swap_names, vary_layout
 
 TEMPERATURE = 2.0
@@ -32,6 +33,8 @@ COPIES = {
 }
 OTHER_COPIES = (1, 0.6)
 TEMPLATE_COPIES = 32
+# The templates in more/ are fewer, and have more choices of words.
+MORE_COPIES = 260
 MADE_UP_PASSAGES = 110_000
 # Passages are joined into docs, since spaCy spends more on a short doc than on its words.
 PASSAGES_PER_DOC = 6
@@ -53,6 +56,8 @@ def real_docs(nlp: Language, samples: list[Sample], pools: NamePools) -> Iterato
 
 def made_up_docs(nlp: Language, filler: FrameFiller, scale: float) -> Iterator[Doc]:
     passages = list(filler.passages(max(1, int(scale * TEMPLATE_COPIES))))
+    more = read_templates(DATA / "templates" / "more") * max(1, int(scale * MORE_COPIES))
+    passages += [filler.fill(template, kind) for kind, template in more]
     passages += made_up_passages(filler, int(scale * MADE_UP_PASSAGES))
     return varied_docs(nlp, list(map(slot_sample, passages)), 1.0, filler.chance)
 

@@ -3,6 +3,7 @@
 `{bank}` is a slot, named for what the sentence shows about the name, and `{bank|city}` one that it
 leaves open. `{private}` is a person with none of our callings. A form may follow a colon, as in
 `{judge:last}`. `{=a|b}` is a choice of words, and `{#date}` a filler that is no name.
+The teacher reads the templates in `data/templates/`, and the student also those in its `more/`.
 """
 
 import calendar
@@ -54,11 +55,11 @@ LEGAL_ENDINGS = (
 )
 
 
-def read_templates() -> list[tuple[str, str]]:
+def read_templates(folder: Path = DATA / "templates") -> list[tuple[str, str]]:
     """Each template, after the kind of text that its file's name starts with."""
     return [
         (file.name.partition("_")[0], "\t".join(row).replace("\\n", "\n").replace("\\t", "\t"))
-        for file in sorted((DATA / "templates").glob("*.txt"))
+        for file in sorted(folder.glob("*.txt"))
         for row in read_rows(file)
         if not row[0].startswith("# Model-written")
     ]

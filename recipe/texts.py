@@ -24,6 +24,8 @@ from .templates import Filler
 # Words of each source at full size. The recogniser marks the first group, the teacher the second.
 RECOGNISED_WORDS = {"press_releases": 900_000, "football": 120_000, "law": 100_000}
 ARTICLE_WORDS = {"core": 900_000, "recent": 250_000, "tail": 150_000, "simple": 100_000}
+# Further passages that name several things besides the article's subject, as running text does.
+RUNNING_WORDS = {"core": 900_000, "tail": 650_000, "recent": 250_000}
 # For the teacher: passages for each type, of articles' subjects and of names in recognised text.
 SUBJECT_PASSAGES = 45
 RECOGNISED_PASSAGES = 60
@@ -58,6 +60,21 @@ def articles(data: Path, scale: float) -> list[Passage]:
         passage
         for part, words in ARTICLE_WORDS.items()
         for passage in sample(article_passages(data, part), int(scale * words))
+    ]
+
+
+def running_text(data: Path, taken: list[Passage], scale: float) -> list[Passage]:
+    seen = {passage.text for passage in taken}
+
+    def is_wanted(passage: Passage) -> bool:
+        opens_article = any(mention.start < 5 for mention in passage.mentions)
+        names = len(re.findall(r"[a-z,] [A-Z]", passage.text))
+        return not opens_article and names > 1 and passage.text not in seen
+
+    return [
+        passage
+        for part, words in RUNNING_WORDS.items()
+        for passage in sample(filter(is_wanted, article_passages(data, part)), int(scale * words))
     ]
 
 
@@ -142,11 +159,13 @@ def _spread_over_types(passages: list[Passage], memory: Memory, most: int) -> li
 
 def student_text(data: Path, recognised: list[Passage], scale: float) -> list[list[Passage]]:
     """The real text that the teacher labels, source by source."""
+    openings = articles(data, scale)
     return [
         list(fewnerd_passages(data, "train")),
         recognised,
         list(tweet_passages(data)),
         sample(dialogue_passages(data), int(scale * 80_000)),
         list(fewnerd_passages(data, "extra")),
-        articles(data, scale),
+        openings,
+        running_text(data, openings, scale),
     ]

@@ -1,4 +1,4 @@
-"""More text from the same sentences: with other names, and in other layouts."""
+"""More text from the same sentences: with other names and spellings, and in other layouts."""
 
 import random
 import re
@@ -9,10 +9,13 @@ import numpy as np
 from .labelling import Sample
 from .memory import PERSON
 from .name_pools import NamePools
-from .taxonomy import PATH, TREE
+from .taxonomy import DATA, PATH, TREE, read_rows
 from .templates import FORMS
 
+WORDS = {kind: words.split("; ") for kind, words in read_rows(DATA / "words.txt")}
 SWAPPED_SHARE = 0.75
+# So often a person's full name gives way to a lone surname, as on a story's second mention.
+SURNAME_SHARE = 0.2
 # From this prominence on, the teacher may have typed a name by its fame and not by its context.
 FAMOUS_FROM = 4
 _CLOSED = {PATH[name] for name in ("country", "continent", "nationality", "language", "currency")}
@@ -35,7 +38,7 @@ LINE_MARKUP = (
     ('{"text": "', '"}'),
     ("| ", " |"),
 )
-ENDINGS = (*"✈❤😂🙏🔥👍🎉★→™", "✈️", "❤️", "🇵🇹", " #tbt", " #blessed", " @TeamPanda", " @jo_k", " :)")
+ENDINGS = (*"✈❤😂🙏🔥👍🎉★→™", "✈️", "❤️", "🇵🇹", " @TeamPanda", " @jo_k", " :)")
 
 
 def swap_names(sample: Sample, pools: NamePools) -> Sample:
@@ -50,7 +53,8 @@ def swap_names(sample: Sample, pools: NamePools) -> Sample:
             continue
         if path.startswith(PERSON):
             if not is_famous and (" " not in name or path == PERSON or chance.random() < 0.7):
-                new = pools.invented(PERSON) if " " in name else pools.surname()
+                is_full = " " in name and chance.random() > SURNAME_SHARE
+                new = pools.invented(PERSON) if is_full else pools.surname()
                 parts[2 * row + 1], types[row] = new, sample.context[row]
             elif " " in name and path != PERSON and types[row, best] > 0.6:
                 parts[2 * row + 1] = pools.real(path, 0.4, FORMS["full"])
@@ -76,8 +80,28 @@ def _without_industry(types: np.ndarray) -> np.ndarray:
     return types
 
 
+def _vary_words(parts: list[str], chance: random.Random) -> None:
+    """Misspell, shorten or capitalise an ordinary word: an odd word is not always a name."""
+    place, draw = chance.randrange(0, len(parts), 2), chance.random()
+    words = list(re.finditer(r"(?<= )[a-z]{4,}\b", parts[place]))
+    if draw > 0.14 or not words:
+        return
+    match = chance.choice(words)
+    word, cut = match[0], chance.randrange(1, len(match[0]) - 1)
+    if draw < 0.04:
+        word = word[0] + re.sub("[aeiou]", "", word[1:])
+    elif draw < 0.07:
+        word = word[:cut] + word[cut + 1] + word[cut] + word[cut + 2 :]
+    elif draw < 0.09:
+        word = word[:cut] + chance.choice(("", word[cut] * 2)) + word[cut + 1 :]
+    else:
+        word = word.upper() if draw < 0.1 else word.title()
+    parts[place] = parts[place][: match.start()] + word + parts[place][match.end() :]
+
+
 def vary_layout(sample: Sample, chance: random.Random) -> Sample:
     parts, draw = list(sample.parts), chance.random()
+    _vary_words(parts, chance)
     if chance.random() < 0.15:
         parts[-1] = parts[-1].removesuffix(".")
     if sample.source in ("chat", "dialogue") and chance.random() < 0.3:
@@ -96,7 +120,8 @@ def vary_layout(sample: Sample, chance: random.Random) -> Sample:
         parts[-1] += after
     elif draw < (0.35 if sample.source == "chat" else 0.14):
         place = chance.randrange(2, len(parts), 2) if len(parts) > 1 else 0
-        parts[place] = chance.choice(ENDINGS) + (parts[place] if place else f" {parts[place]}")
+        ending = chance.choice((*ENDINGS, *[f" {chance.choice(WORDS['hashtag'])}"] * 4))
+        parts[place] = ending + (parts[place] if place else f" {parts[place]}")
     elif draw > 0.99:
         parts[::2] = [
             re.sub(" ", lambda _: chance.choice(" " * 5 + "\t") + " ", own, count=1)

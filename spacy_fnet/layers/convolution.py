@@ -1,11 +1,17 @@
-"""The bundled model's network: dilated convolutions over tokens and what is known of names."""
+"""The bundled model's network: dilated convolutions over tokens and what is known of names.
+
+Sublayers are called by `forward`: on one sentence, the cost of `__call__` shows.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, embedding_bag, pad
+from torch.nn.functional import embedding_bag
 
 from .embedding import EntryEmbedding, vary_case
-from .linear import Linear, training_precision
+from .linear import BoundedLinear, bounded, spare_rows, training_precision
 
 # For each token: the entry of that word, and of the longest names that start at it, end at it and
 # run through it.
@@ -17,17 +23,41 @@ SHAPE_VALUES = 4
 DILATIONS = (1, 2, 4, 1)
 
 
-def neighbour_rows(lengths: Tensor, dilations: Tensor) -> Tensor:
-    """For each dilation and token: the rows that far to its left, at it, and to its right.
+class SentenceRows(NamedTuple):
+    """Where the tokens are, for sentences that lie end to end."""
 
-    Sentences lie end to end. Past a sentence's edge, the row is the one after the last token.
-    """
-    closings = lengths.cumsum(0)
-    sentence = torch.repeat_interleave(lengths)
-    rows = torch.arange(len(sentence), device=lengths.device)[:, None]
-    rows = rows + dilations[:, None, None] * torch.arange(-1, 2, device=lengths.device)
-    outside = (rows < (closings - lengths)[sentence, None]) | (rows >= closings[sentence, None])
-    return rows.masked_fill_(outside, len(sentence))
+    rows: Tensor
+    sentence: Tensor  # for each token
+    share: Tensor  # for each token: 1 over its sentence's length
+    openings: Tensor  # for each sentence
+    # By dilation, for each token: the rows that far to its left, at it, and to its right. Past a
+    # sentence's edge, and in the rest of the last block, the row is the one after the last token.
+    neighbours: dict[int, Tensor]
+
+
+def sentence_rows(lengths: Tensor, dilations: tuple[int, ...] = DILATIONS) -> SentenceRows:
+    if lengths.shape[0] == 1 and lengths.is_cpu and torch.is_inference_mode_enabled():
+        return _lone_sentence_rows(int(lengths))
+    return _sentence_rows(lengths, dilations)
+
+
+@lru_cache(maxsize=256)
+def _lone_sentence_rows(length: int) -> SentenceRows:
+    return _sentence_rows(torch.tensor([length], device="cpu"), DILATIONS)
+
+
+def _sentence_rows(lengths: Tensor, dilations: tuple[int, ...]) -> SentenceRows:
+    sentence, openings = torch.repeat_interleave(lengths), lengths.cumsum(0) - lengths
+    count = len(sentence)
+    rows = torch.arange(count, device=lengths.device)
+    before, sizes = rows - openings[sentence], lengths[sentence]
+    neighbours = {}
+    for reach in set(dilations):
+        left = torch.where(before >= reach, rows - reach, count)
+        right = torch.where(before + reach < sizes, rows + reach, count)
+        places = torch.stack([left, rows, right], dim=1).flatten()
+        neighbours[reach] = torch.constant_pad_nd(places, (0, 3 * spare_rows(count)), count)
+    return SentenceRows(rows, sentence, 1 / sizes, openings, neighbours)
 
 
 class ContextBlock(nn.Module):
@@ -35,10 +65,12 @@ class ContextBlock(nn.Module):
 
     def __init__(self, *, input_width: int, width: int) -> None:
         super().__init__()
-        self.linear = Linear(3 * input_width, width)
+        self.linear = BoundedLinear(3 * input_width, width)
 
     def forward(self, states: Tensor, neighbours: Tensor) -> Tensor:
-        return self.linear(embedding(neighbours, pad(states, (0, 0, 0, 1))).flatten(1)).relu_()
+        table = torch.constant_pad_nd(bounded(states), (0, 0, 0, 1))
+        rows = table.index_select(0, neighbours).view(-1, 3 * states.shape[1])
+        return self.linear.forward(rows)[: states.shape[0]].relu()
 
 
 class TokenCNN(nn.Module):
@@ -54,48 +86,53 @@ class TokenCNN(nn.Module):
         self.table = nn.Parameter(torch.empty(rows, embedding_width))
         self.shapes = nn.Parameter(torch.randn(SHAPE_KINDS * SHAPE_VALUES, width) * 0.2)
         self.matches = EntryEmbedding(width=MATCH_WIDTH)
-        self.input = Linear(embedding_width + MATCH_KINDS * MATCH_WIDTH, width)
+        self.input = BoundedLinear(embedding_width + MATCH_KINDS * MATCH_WIDTH, width)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.blocks = nn.ModuleList(
             ContextBlock(input_width=width, width=width) for _ in range(depth)
         )
-        self.sentence = nn.Linear(width, width)
+        self.sentence = BoundedLinear(width, width)
         nn.init.zeros_(self.sentence.weight)
         self.dropout = dropout
-        dilations = [DILATIONS[layer % len(DILATIONS)] for layer in range(depth)]
-        self.register_buffer("dilations", torch.tensor(dilations), persistent=False)
-        self.register_buffer("kinds", torch.arange(SHAPE_KINDS) * SHAPE_VALUES, persistent=False)
 
     def forward(
         self,
         pieces: Tensor,
         token_starts: Tensor,
+        piece_shares: Tensor,
         shapes: Tensor,
         features: Tensor,
         weights: Tensor,
         lengths: Tensor,
     ) -> Tensor:
-        """`token_starts` counts pieces. `features` and `weights` have a row for each match."""
-        words = embedding_bag(pieces, self.table, token_starts)
+        """`token_starts` counts pieces. `shapes` has each token's rows of that table, letter case
+        first. `features` and `weights` have a row for each match.
+        """
+        words = embedding_bag(
+            pieces, self.table, token_starts, mode="sum", per_sample_weights=piece_shares
+        )
         if self.training:
             shapes = torch.cat([vary_case(shapes[:, 0], lengths)[:, None], shapes[:, 1:]], dim=1)
             # Hiding whole words makes the model read the context, as it must for a new name.
             words = words * (torch.rand_like(words[:, :1]) >= self.dropout / 2)
-        known = self.matches(features, weights).view(len(words), -1)
-        neighbours = neighbour_rows(lengths, self.dilations)  # type: ignore[arg-type]
+        known = self.matches.forward(features, weights).view(words.shape[0], -1)
+        layout, (*norms, last_norm) = sentence_rows(lengths), self.norms
         with training_precision(self):
-            states = self.input(self._drop(torch.cat([words, known], dim=1)))
-            states = states + embedding_bag(shapes + self.kinds, self.shapes, mode="sum")  # type: ignore[operator]
-            for layer, (norm, block) in enumerate(zip(self.norms, self.blocks, strict=False)):
-                normal = norm(states)
-                states = states + self._drop(block(normal, neighbours[layer]))
-                if layer == (len(self.blocks) - 1) // 2:
-                    rows = neighbours[0, :, 1]
-                    means = embedding_bag(rows, normal, lengths.cumsum(0) - lengths)
-                    states = states + embedding(
-                        torch.repeat_interleave(lengths), self.sentence(means)
-                    )
-        return self.norms[-1](states)
+            states = self.input.forward(self._drop(bounded(torch.cat([words, known], dim=1))))
+            states = states + embedding_bag(shapes, self.shapes, mode="sum")
+            for layer, block in enumerate(self.blocks):
+                normal = norms[layer].forward(states)
+                neighbours = layout.neighbours[DILATIONS[layer % len(DILATIONS)]]
+                states = states + self._drop(block.forward(normal, neighbours))
+                if layer == (len(norms) - 1) // 2:
+                    states = states + self._read_sentences(normal, layout)
+        return last_norm.forward(states)
+
+    def _read_sentences(self, states: Tensor, layout: SentenceRows) -> Tensor:
+        means = embedding_bag(
+            layout.rows, states, layout.openings, mode="sum", per_sample_weights=layout.share
+        )
+        return self.sentence.forward(bounded(means)).float().index_select(0, layout.sentence)
 
     def _drop(self, values: Tensor) -> Tensor:
         """Dropout with masks drawn from a small pool: on a CPU, drawing all is the slowest step."""

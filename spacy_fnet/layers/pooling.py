@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag
 
 from .embedding import EntryEmbedding
-from .linear import Linear, training_precision
+from .linear import BoundedLinear, Linear, bounded, training_precision
 
 KEY_WIDTH = 64
 MAX_DISTANCE = 8
@@ -17,50 +17,64 @@ class MentionPooler(nn.Module):
     That layer reads the first, last and mean state, and what the mention attends to in its
     sentence. With a `hidden_width` of 0 there are no weights, which suits a pretrained encoder.
     With a `memory_width`, the name's entry in the memory is read by that layer and passed on too.
+    `is_bounded` makes its layers `BoundedLinear`, which suits states that come from a layer norm.
     """
 
     def __init__(
-        self, *, input_width: int, hidden_width: int, dropout: float, memory_width: int = 0
+        self,
+        *,
+        input_width: int,
+        hidden_width: int,
+        dropout: float,
+        memory_width: int = 0,
+        is_bounded: bool = False,
     ) -> None:
         super().__init__()
         self.output_width = hidden_width + 2 * input_width + memory_width
         self.memory = EntryEmbedding(width=memory_width) if memory_width else None
         self.hidden_width = hidden_width
+        self._inputs = bounded if is_bounded else torch.as_tensor
         if hidden_width:
-            self.query = nn.Linear(input_width, KEY_WIDTH)
-            self.key = nn.Linear(input_width, KEY_WIDTH, bias=False)
+            linear = BoundedLinear if is_bounded else Linear
+            self.query = linear(input_width, KEY_WIDTH)
+            self.key = linear(input_width, KEY_WIDTH, bias=False)
             self.nearness = nn.Parameter(torch.zeros(2 * MAX_DISTANCE + 1, 1))
-            self.hidden = Linear(4 * input_width + memory_width, hidden_width)
+            self.hidden = linear(4 * input_width + memory_width, hidden_width)
             self.dropout = nn.Dropout(dropout)
 
     def forward(
-        self, states: Tensor, lengths: Tensor, mentions: Tensor, *entries: Tensor
+        self,
+        states: Tensor,
+        bags: Tensor,
+        bag_starts: Tensor,
+        shares: Tensor,
+        rows: Tensor,
+        distances: Tensor,
+        padding: Tensor,
+        *entries: Tensor,
     ) -> Tensor:
-        """`mentions` gives each one's sentence, and its start and end as rows of `states`."""
-        sentence, start, end = mentions.T
-        openings = lengths.cumsum(0) - lengths
-        all_rows = torch.arange(len(states), device=states.device)
-        context = embedding_bag(all_rows, states, openings).index_select(0, sentence)
-
-        sizes = end - start
-        bags = sizes.cumsum(0) - sizes
-        inside = (start - bags).repeat_interleave(sizes)
-        mean = embedding_bag(inside + torch.arange(len(inside), device=inside.device), states, bags)
+        """Each mention has four `bags` of rows to average: its first token, its last, all of it,
+        and its sentence. The next three have a row for each mention and a column for each token of
+        its sentence. `distances` are from the mention, plus `MAX_DISTANCE`.
+        """
+        width = states.shape[1]
+        pooled = embedding_bag(bags, states, bag_starts, mode="sum", per_sample_weights=shares)
+        edges, mean, context = pooled.view(-1, 4 * width).split([2 * width, width, width], dim=1)
         if not self.hidden_width:
             return torch.cat([mean, context], dim=1)
 
-        steps = all_rows[: int(lengths.max())]
-        last_step = lengths[sentence, None] - 1
-        rows = openings[sentence, None] + steps.minimum(last_step)
-        distance = (rows - start[:, None]).clamp(-MAX_DISTANCE, 0)
-        distance += (rows - end[:, None] + 1).clamp(0, MAX_DISTANCE)
-        logits = embedding(rows, self.key(states)) @ self.query(mean)[:, :, None] / KEY_WIDTH**0.5
-        logits = (logits + embedding(distance + MAX_DISTANCE, self.nearness)).squeeze(2)
-        attention = logits.masked_fill(steps > last_step, -torch.inf).softmax(dim=1)
+        keys = embedding(rows, self.key.forward(self._inputs(states)))
+        query = self.query.forward(self._inputs(mean)).unsqueeze(1)
+        nearness = embedding(distances, self.nearness).squeeze(2)
+        logits = nearness.add((keys * query).sum(dim=2), alpha=KEY_WIDTH**-0.5)
+        logits = logits.masked_fill(padding, -torch.inf)
+        # A softmax, summed in order, so that no amount of padding changes even its last bit.
+        odds = (logits - logits.amax(dim=1, keepdim=True).detach()).exp()
+        attention = odds / odds.cumsum(dim=1)[:, -1:]
         attended = embedding_bag(rows, states, per_sample_weights=attention, mode="sum")
 
-        edges = states.index_select(0, start), states.index_select(0, end - 1)
-        known = [] if self.memory is None else [self.memory(*entries)]
+        known = [self.memory.forward(*entries)] if entries else []  # type: ignore[union-attr]
         with training_precision(self):
-            hidden = self.hidden(self.dropout(torch.cat([*edges, mean, attended, *known], dim=1)))
+            seen = self._inputs(torch.cat([edges, mean, attended, *known], dim=1))
+            hidden = self.hidden.forward(self.dropout(seen) if self.training else seen)
         return torch.cat([hidden.float().relu(), mean, context, *known], dim=1)

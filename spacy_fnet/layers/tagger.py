@@ -1,9 +1,8 @@
 """The mention finder's head: a BILUO tag for each token."""
 
-import torch
 from torch import Tensor, nn
 
-from .convolution import ContextBlock, neighbour_rows
+from .convolution import ContextBlock, sentence_rows
 from .linear import training_precision
 from .recurrent import BiLSTM
 
@@ -32,7 +31,7 @@ class ConvTagger(nn.Module):
         self.output = nn.Linear(width, len(TAGS))
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
-        (neighbours,) = neighbour_rows(lengths, torch.ones_like(lengths[:1]))
+        neighbours = sentence_rows(lengths, (1,)).neighbours[1]
         with training_precision(self):
-            hidden = self.block(states, neighbours)
-        return self.output(hidden.float()).log_softmax(dim=1)
+            hidden = self.block.forward(states, neighbours)
+        return self.output.forward(hidden.float()).log_softmax(dim=1)

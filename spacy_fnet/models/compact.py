@@ -40,9 +40,10 @@ def save_weights(model: Typer, folder: Path) -> dict[str, Any]:
         layers[name] = {"sizes": shim.sizes, "notes": list(shim.notes)}
         for note, text in shim.notes.items():
             (folder / f"{note}.json").write_text(text, encoding="utf-8")
+        learned = dict(shim.module.named_parameters())
         for key, value in shim.module.state_dict().items():
             value = value.cpu()
-            if value.is_floating_point() and value.numel() >= QUANTIZED_SIZE:
+            if key in learned and value.numel() >= QUANTIZED_SIZE:
                 scale = value.abs().amax(dim=1, keepdim=True).clamp(min=1e-8) / 127
                 tensors[f"scale:{name}/{key}"] = scale
                 value = (value / scale).round().to(torch.int8)

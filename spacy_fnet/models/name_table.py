@@ -15,8 +15,8 @@ ABSENT = 255
 PROMINENCES = 8
 LEVELS = 2 * PROMINENCES + 1
 UNKNOWN_LEVEL = LEVELS - 1
-# So many keys are looked up in order, which misses the CPU's cache less often.
-SORTED_FROM = 1000
+# An index gives the first place of each value that is left of a key after this shift.
+INDEX_SHIFT = 13
 
 
 class NameTable:
@@ -27,7 +27,12 @@ class NameTable:
 
     def __init__(self, bucket_sizes: Ints, low_keys: Ints, entry_ids: Ints, entries: Ints) -> None:
         highs = np.arange(len(bucket_sizes), dtype=np.uint32) << 16
-        self._keys = np.repeat(highs, bucket_sizes) | low_keys.view(np.uint16)
+        keys = np.repeat(highs, bucket_sizes) | low_keys.view(np.uint16)
+        edges = keys.searchsorted(np.arange(0, 2**32, 2**INDEX_SHIFT, dtype=np.uint32))
+        self._starts = edges.astype(np.int32)
+        longest = int(np.diff(edges, append=len(keys)).max()) + 1
+        self._keys = np.pad(keys, (0, longest), constant_values=2**32 - 1)
+        self._runs = np.lib.stride_tricks.sliding_window_view(self._keys, longest)
         self._entry_ids = entry_ids.view(np.uint16)
         self.entries = entries
         types, halvings = entries[:, :ENTRY_TYPES], entries[:, ENTRY_TYPES:-1]
@@ -44,13 +49,10 @@ class NameTable:
 
     def look_up(self, keys: Ints) -> Ints:
         """Each key's entry number."""
-        if len(keys) < SORTED_FROM:
-            places = self._keys.searchsorted(keys)
-        else:
-            order, places = keys.argsort(), np.empty(len(keys), dtype=np.intp)
-            places[order] = self._keys.searchsorted(keys[order])
-        found = self._keys.take(places, mode="clip") == keys
-        return self._entry_ids.take(places, mode="clip") * found
+        # A binary search would miss the CPU's cache at every step, and this does so about twice.
+        starts = self._starts.take(keys >> INDEX_SHIFT)
+        places = starts + (self._runs[starts] < keys[:, None]).argmin(axis=1)
+        return self._entry_ids.take(places, mode="clip") * (self._keys.take(places) == keys)
 
 
 def pack_table(keys: Ints, entry_ids: Ints, entries: Ints) -> dict[str, Any]:

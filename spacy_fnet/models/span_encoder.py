@@ -11,9 +11,9 @@ from spacy.strings import get_string_id
 from thinc.api import Model
 from torch import nn
 
-from ..layers.pooling import MentionPooler
+from ..layers.pooling import MAX_DISTANCE, MentionPooler
 from ..layers.tagger import LSTMTagger
-from ..taxonomy.arrays import DeviceArray, Ints
+from ..taxonomy.arrays import Bools, DeviceArray, Ints, ranges
 from ..taxonomy.repeated_names import LEADING, TRAILING
 from .torch_layer import no_gradient, shim_of, torch_layer
 from .typer import Encoder
@@ -22,8 +22,7 @@ from .windows import MentionBatch, Windows, find_windows
 TokenStates = Model[Windows, DeviceArray]
 
 _LEADING, _TRAILING = (
-    np.array([get_string_id(word) for word in words], dtype=np.uint64)
-    for words in (LEADING, TRAILING)
+    np.array(sorted(map(get_string_id, words)), dtype=np.uint64) for words in (LEADING, TRAILING)
 )
 TAGGER_WIDTH = 96
 GPU_BUDGET = 32768
@@ -37,6 +36,7 @@ def build_span_encoder(
     rate: float = 1.0,
     tagger_class: type[nn.Module] = LSTMTagger,
     memory_width: int = 0,
+    is_bounded: bool = False,
 ) -> Encoder:
     """`states.attrs["budget"]` is the padded tokens that one call takes on a CPU, or `None` for a
     layer that must get the whole batch at once. With a `memory_width`, its attribute `look_up`
@@ -49,6 +49,7 @@ def build_span_encoder(
         hidden_width=hidden_width,
         dropout=dropout,
         memory_width=memory_width,
+        is_bounded=is_bounded,
     )
     tagger = torch_layer("tagger", tagger_class, rate=rate, width=TAGGER_WIDTH, dropout=dropout)
     return Model(
@@ -76,14 +77,34 @@ def pool(
 ) -> tuple[DeviceArray, Callable]:
     if not len(mentions):
         return model.ops.alloc2f(0, model.get_dim("nO")), lambda _: model.ops.alloc2f(*states.shape)
-    mentions = mentions.copy()
-    _, starts, ends = mentions.T
-    starts += (windows.orths[starts, None] == _LEADING).any(axis=1) & (ends - starts > 1)
-    ends -= (windows.orths[ends - 1, None] == _TRAILING).any(axis=1) & (ends - starts > 1)
+    window, starts, ends = mentions.T
+    starts = starts + (_is_among(windows.orths[starts], _LEADING) & (ends - starts > 1))
+    ends = ends - (_is_among(windows.orths[ends - 1], _TRAILING) & (ends - starts > 1))
     reader = model.get_ref("states")
     look_up = reader.attrs.get("look_up")
     entries = look_up(reader, windows, starts, ends) if look_up else ()
-    return model.get_ref("pooler")((states, windows.lengths, mentions, *entries), is_train)
+    rows = _pooled_rows(windows.lengths, window, starts, ends)
+    return model.get_ref("pooler")((states, *rows, *entries), is_train)
+
+
+def _is_among(orths: Ints, wanted: Ints) -> Bools:
+    return wanted.take(wanted.searchsorted(orths), mode="clip") == orths
+
+
+def _pooled_rows(lengths: Ints, window: Ints, starts: Ints, ends: Ints) -> tuple[np.ndarray, ...]:
+    """The arguments of a `MentionPooler`. NumPy works out small indices faster than torch."""
+    sizes, closings = lengths[window], lengths.cumsum()[window]
+    openings, lasts = closings - sizes, ends - 1
+    firsts = np.array([starts, lasts, starts, openings]).T.ravel()
+    counts = np.array([starts + 1, ends, ends, closings]).T.ravel() - firsts
+    shares = (1 / counts).astype(np.float32).repeat(counts)
+
+    rows = openings[:, None] + np.arange(sizes.max())
+    nearest = np.minimum(np.maximum(rows, starts[:, None]), lasts[:, None])
+    distances = np.minimum(np.maximum(rows - nearest + MAX_DISTANCE, 0), 2 * MAX_DISTANCE)
+    padding = rows >= closings[:, None]
+    rows[padding] = 0
+    return ranges(firsts, counts), counts.cumsum() - counts, shares, rows, distances, padding
 
 
 def _init(model: Encoder, X: MentionBatch, Y: Any = None) -> None:

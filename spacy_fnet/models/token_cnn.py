@@ -76,6 +76,7 @@ def build_cnn_typer(
         dropout=dropout,
         tagger_class=ConvTagger,
         memory_width=MEMORY_WIDTH if hidden_width else 0,
+        is_bounded=True,
     )
     sizes = dict(zip(SIZES, (embedding_width, width, depth, hidden_width), strict=True))
     takes_pretrained = sizes == SIZES and not (pieces or memory)
@@ -103,6 +104,7 @@ def _forward(model: TokenStates, windows: Windows, is_train: bool) -> tuple[Devi
     inputs = (
         pieces[pieces >= 0].astype(np.int64),
         sizes.cumsum() - sizes,
+        (1 / sizes).astype(np.float32).repeat(sizes),
         token_shapes(windows, words),
         *table.features(name_matches(table, words, windows.lengths).ravel()),
         windows.lengths,

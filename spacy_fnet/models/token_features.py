@@ -26,6 +26,7 @@ WORD = np.dtype(
     ]
 )
 _pack_word = struct.Struct(f"<Q3B{MAX_PIECES}i").pack
+_SHAPE_ROWS = np.arange(SHAPE_KINDS) * SHAPE_VALUES
 _REACH = np.arange(MAX_NAME_TOKENS)
 
 
@@ -67,7 +68,7 @@ def token_shapes(windows: Windows, words: np.ndarray) -> Ints:
     # The row before a window's first belongs to another window.
     closings = windows.lengths.cumsum()
     shapes[closings - windows.lengths, 2] = shapes[closings - 1, 3] = 0
-    return shapes
+    return shapes + _SHAPE_ROWS
 
 
 def name_matches(table: NameTable, words: np.ndarray, lengths: Ints) -> Ints:

@@ -1,14 +1,17 @@
 """A Thinc layer round a torch module whose sizes are known only once there is data."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import safetensors.torch
 import srsly
 import torch
 from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, torch2xp
+
+from ..layers.linear import weights_changed
 
 _IMPORTING_PROCESS = os.getpid()
 
@@ -57,12 +60,15 @@ class ModuleShim(PyTorchShim):
 
     def finish_update(self, optimizer: Optimizer) -> None:
         """In place: Thinc's own replaces each tensor, which scatters an LSTM's weights on a GPU."""
-        for name, weights in self._model.named_parameters() if self._model is not None else ():
+        if self._model is None:
+            return
+        for name, weights in self._model.named_parameters():
             if weights.grad is not None:
                 arrays = torch2xp(weights.data), torch2xp(weights.grad)
                 updated, _ = optimizer((self.id, name), *arrays, lr_scale=self.rate)  # type: ignore[arg-type]
                 weights.data.copy_(torch.as_tensor(updated, device=weights.device))
                 weights.grad = None
+        weights_changed(self._model)
 
     def to_device(self, device_type: str, device_id: int) -> None:
         self._device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
@@ -74,13 +80,18 @@ class ModuleShim(PyTorchShim):
         """Swap in the optimizer's averages, which `finish_update` keyed."""
         named = self._model.named_parameters() if self._model is not None else ()
         swapped = [(name, own, own.data) for name, own in named if (self.id, name) in params]
-        for name, weights, _ in swapped:
-            weights.data = torch.as_tensor(params[self.id, name], device=weights.device)
+
+        def swap(values: Iterable[Any]) -> None:
+            for (_, weights, _), value in zip(swapped, values, strict=True):
+                weights.data = torch.as_tensor(value, device=weights.device)
+            if swapped:
+                weights_changed(self._model)
+
+        swap(params[self.id, name] for name, _, _ in swapped)
         try:
             yield
         finally:
-            for _, weights, current in swapped:
-                weights.data = current
+            swap(current for _, _, current in swapped)
 
     def to_bytes(self) -> bytes:
         if self._model is None:
@@ -132,15 +143,18 @@ def avoid_hang_after_fork() -> None:
 def _forward(model: Model, arrays: tuple[Any, ...], is_train: bool) -> tuple[Any, Callable]:
     shim = shim_of(model)
     avoid_hang_after_fork()
-    inputs = [torch.as_tensor(array, device=shim.device) for array in arrays]
-    if shim.module.training != is_train:
-        shim.module.train(is_train)
+    module, on_cpu = shim.module, shim.device.type == "cpu"
+    convert = torch.from_numpy if on_cpu else partial(torch.as_tensor, device=shim.device)
+    inputs = list(map(convert, arrays))
+    if module.training != is_train:
+        module.train(is_train)
     if not is_train:
         with torch.inference_mode():
-            return torch2xp(shim.module(*inputs), ops=model.ops), no_gradient
+            output = module.forward(*inputs)
+        return output.numpy() if on_cpu else torch2xp(output, ops=model.ops), no_gradient
 
     inputs[0].requires_grad_(inputs[0].is_floating_point())
-    output = shim.module(*inputs)
+    output = module(*inputs)
 
     def backprop(gradient: Any) -> Any:
         output.backward(torch.as_tensor(gradient, device=shim.device))

@@ -14,4 +14,5 @@ DeviceArray = Any
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for each pair, concatenated."""
-    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    shifts = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return shifts + np.arange(len(shifts))

@@ -1,7 +1,9 @@
 """A type with the words that describe it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -9,6 +11,13 @@ class TypeEntry:
     path: str
     description: str = ""
     examples: tuple[str, ...] = ()
+    # Nouns for things of this type, by which a user's description is matched to it.
+    nouns: tuple[str, ...] = ()
+
+    @classmethod
+    def from_json(cls, row: Sequence[Any]) -> "TypeEntry":
+        """The reverse of `dataclasses.astuple`."""
+        return cls(row[0], row[1], *map(tuple, row[2:]))
 
     @property
     def is_described(self) -> bool:

@@ -51,7 +51,7 @@ def to_json(state: TyperState | None, pending: Sequence[TypeEntry] = ()) -> dict
 def read_entries(saved: dict[str, Any]) -> dict[str, TypeEntry]:
     if saved["format"] > FORMAT_VERSION:
         raise UserError("This model was saved by a newer spacy-fnet. Upgrade to load it.")
-    return {path: TypeEntry(path, text, tuple(names)) for path, text, names in saved["words"]}
+    return {row[0]: TypeEntry.from_json(row) for row in saved["words"]}
 
 
 def from_saved(configured: Typer, saved: dict[str, Any], weights: bytes) -> TyperState:
@@ -130,4 +130,5 @@ def _sort_head(model: Typer, listed: list[str], tree: TypeTree) -> None:
     if parents != sorted(parents) or depths != sorted(depths):
         raise ValueError("A type in state.json has moved to another parent, which needs training.")
     order = [listed.index(path) for path in tree.labels]
-    head.embeddings.data, head.bias.data = head.embeddings.data[order], head.bias.data[order]
+    for table in head.by_type().values():
+        table.data = table.data[order]
