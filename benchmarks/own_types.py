@@ -23,6 +23,11 @@ from spacy_fnet.taxonomy.metrics import type_metrics
 
 MULTICONER_TYPES = ROOT / "assets" / "multiconer_types.txt"
 SEEDS = (0, 1, 2)
+# MultiCoNER's top-level types, and the bundled model's names for them.
+PARENT_NAMES = {
+    **{"CreativeWork": "art", "Group": "organization", "Location": "location"},
+    **{"Medical": "other", "Person": "person", "Product": "product"},
+}
 MODEL = "components.fine_types.model"
 SHORT = {
     "training.max_steps": 600,
@@ -77,18 +82,39 @@ def few_examples(name, config, paths, test, overrides, gpu_id=-1):
     )
 
 
+def described(lines, folder):
+    (hierarchy := Path(folder, "types.txt")).write_text("\n".join(lines), encoding="utf-8")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fine_types").initialize(list, nlp=nlp, hierarchy=hierarchy)
+    return nlp
+
+
 def words(data):
     test = multiconer(data, "en", "dev")
-    lines = MULTICONER_TYPES.read_text(encoding="utf-8").splitlines()
-    for columns, name in enumerate(("type names", "and descriptions", "and example names"), 1):
+    rows = [line.split("|") for line in MULTICONER_TYPES.read_text("utf-8").splitlines()[1:]]
+
+    def results(lines):
         with TemporaryDirectory() as folder:
-            hierarchy = Path(folder, "types.txt")
-            hierarchy.write_text(
-                "\n".join("|".join(line.split("|")[:columns]) for line in lines), "utf-8"
-            )
-            nlp = spacy.blank("en")
-            nlp.add_pipe("fine_types").initialize(list, nlp=nlp, hierarchy=hierarchy)
-        row(name, nlp.evaluate(examples(nlp, test)))
+            nlp = described(lines, folder)
+        return nlp.get_pipe("fine_types").predict_gold(examples(nlp, test))
+
+    def strict(lines):
+        """By the last part of the path, so that the parents' names do not count."""
+        leaves = ([[""] + sorted(paths, key=len) for paths in own[1:]] for own in results(lines))
+        return 100 * mean(a[-1].split("/")[-1] == b[-1].split("/")[-1] for a, b in leaves)
+
+    for columns, name in enumerate(("type names", "and descriptions", "and example names"), 1):
+        lines = ["|".join(cells[:columns]) for cells in rows]
+        renamed = [f"/{PARENT_NAMES[own.split('/')[1]]}/{own.split('/', 2)[2]}" for own in lines]
+        print(f"{name}: strict {strict(lines):.1f}; with other parents {strict(renamed):.1f}")
+    for top in PARENT_NAMES:
+        untyped = {True: [], False: []}
+        for own in results(["|".join(c[:2]) for c in rows if not c[0].startswith(f"/{top}/")]):
+            untyped[f"/{top}" in own.gold].append(not own.predicted)
+        shares = (
+            f"{mean(untyped[True]):.0%} of its mentions, {mean(untyped[False]):.1%} of the rest"
+        )
+        print(f"Untyped without {top}: {shares}")
 
 
 def five(data):

@@ -66,8 +66,7 @@ def check(name: str, wheel: Path, torch: str, scratch: Path) -> bool:
     python = Path(sysconfig.get_path("scripts", "venv", {"base": venv}), "python")
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": venv}))
     work = scratch / name
-    for folder in ("assets", "configs"):
-        copytree(ROOT / folder, work / folder, ignore=lambda *_: ["downloads"])
+    copytree(ROOT / "assets", work / "assets", ignore=lambda *_: ["downloads"])
     pins = [torch, *(lowest_pins() if name == "lowest" else ())]
     (work / "pins.txt").write_text("\n".join(pins), encoding="utf-8")
     extras = ENVIRONMENTS[name]

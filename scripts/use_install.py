@@ -2,7 +2,7 @@
 
 python use_install.py README [EXTRA...]
 
-`check_install.py` runs this in a folder with copies of assets/ and configs/. Commands share one
+`check_install.py` runs this in a folder with a copy of assets/. Commands share one
 process where they can, because importing torch takes longer than most of them.
 """
 
@@ -75,7 +75,12 @@ def use_commands() -> None:
     run("convert assets/sample_train.txt train.spacy")
     run("convert assets/sample_dev.txt dev.spacy")
     run("label assets/texts.txt assets/gazetteer.csv distant.spacy")
-    run(f"train configs/transfer.cfg -o model {TRAIN}", "spacy")
+    run("init transfer")
+    run(f"train transfer.cfg -o model {TRAIN}", "spacy")
+    run("review assets/texts.txt review.json --count 5")
+    expect("predictions", read("review.json"))
+    run("init correct")
+    run(f"train correct.cfg -o corrected {TRAIN}", "spacy")
     run("calibrate model/model-last train.spacy")
     run("evaluate model/model-last dev.spacy --per-type -o scores.json --html report.html")
     expect("fine_strict", read("scores.json"))
@@ -129,7 +134,8 @@ def use_transformers() -> None:
     )
     transformers.BertModel(config).save_pretrained("encoder")
     encoder = "--components.fine_types.model.name encoder"
-    run(f"train configs/transformer.cfg -o large {TRAIN} {encoder}", "spacy")
+    run("init transformer")
+    run(f"train transformer.cfg -o large {TRAIN} {encoder}", "spacy")
     run("evaluate large/model-last dev.spacy")
 
 

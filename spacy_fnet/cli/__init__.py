@@ -10,7 +10,10 @@ import typer
 from ..errors import UserError
 
 # Each is a module here, with a function of the same name.
-COMMANDS = ("annotate", "convert", "evaluate", "calibrate", "label", "induce", "distill")
+COMMANDS = (
+    *("annotate", "review", "convert", "init"),
+    *("evaluate", "calibrate", "label", "induce", "distill"),
+)
 
 
 def build_app() -> typer.Typer:

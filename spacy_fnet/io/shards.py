@@ -170,8 +170,9 @@ class DocStore:
         weakref.finalize(self, self._file.raw.close)
         self._offsets = array("q", [0])
         docs = (doc for shard in read_shards(path) for doc in self._unpacker.packed_docs(shard))
+        shown = tqdm(docs, f"Reading {path.name}", unit=" docs", delay=2, disable=None, leave=False)
         try:
-            for doc in islice((doc for doc in docs if doc.tokens), limit if limit > 0 else None):
+            for doc in islice((doc for doc in shown if doc.tokens), limit if limit > 0 else None):
                 self._append(doc)
             self._file.flush()
         except OSError as error:

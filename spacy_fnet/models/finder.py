@@ -1,34 +1,43 @@
 """Finding mentions and encoding them, in one pass of a span encoder."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
 
 from ..layers.tagger import TAGS
 from ..taxonomy.arrays import DeviceArray, Floats, Ints
 from .span_encoder import chunk_states, pool
-from .typer import Encoder
+from .torch_layer import shim_of
+from .typer import Encoder, Typer
 from .windows import MentionBatch, Windows, find_windows
 
 UNKNOWN_TAG = -1
 _LETTERS = np.frombuffer(TAGS.encode(), dtype=np.uint8)
+_MENTION = re.compile(b"BI*L|U")
+# From a start and an end to the first token and the last.
+_LAST = np.array([0, 1])
 
 
-def find_and_encode(encoder: Encoder, batch: MentionBatch) -> tuple[Ints, DeviceArray]:
+def find_and_score(model: Typer, batch: MentionBatch) -> tuple[Ints, Floats]:
     """The batch's own mentions and then those found, which may overlap any others: their bounds
-    among the batch's tokens, and their vectors.
+    among the batch's tokens, and their scores. Vectors are larger, so none outlives its chunk.
     """
-    ops, bounds = encoder.ops, [batch.bounds()]
-    vectors: list[DeviceArray] = [ops.alloc2f(len(bounds[0]), encoder.get_dim("nO"))]
+    encoder, head, ops = model.get_ref("encoder"), model.get_ref("head"), model.ops
+    bounds = [batch.bounds()]
+    scores = [np.empty((len(bounds[0]), shim_of(head).sizes["types"]), dtype=np.float32)]
     for chunk, states in chunk_states(encoder, find_windows(batch, everywhere=True)):
         tags = encoder.get_ref("tagger").predict((states, chunk.lengths))
-        found = _decode(chunk, ops.to_numpy(tags))
-        pooled, _ = pool(encoder, chunk, states, np.concatenate([chunk.mentions, found]))
-        vectors[0][chunk.order] = pooled[: len(chunk.order)]
-        vectors.append(pooled[len(chunk.order) :])
-        bounds.append(np.stack([chunk.tokens[found[:, 1]], chunk.tokens[found[:, 2] - 1] + 1], 1))
-    return np.concatenate(bounds), ops.xp.concatenate(vectors)
+        found, given = _decode(chunk, ops.to_numpy(tags)), len(chunk.order)
+        mentions = np.concatenate([chunk.mentions, found]) if given else found
+        if len(mentions):
+            own = ops.to_numpy(head.predict((pool(encoder, chunk, states, mentions)[0],)))
+            scores[0][chunk.order] = own[:given]
+            scores.append(own[given:])
+            bounds.append(chunk.tokens.take(found[:, 1:] - _LAST) + _LAST)
+    return np.concatenate(bounds), np.concatenate(scores)
 
 
 def begin_joint_update(
@@ -68,10 +77,11 @@ def _gold_tags(batch: MentionBatch, complete: list[bool]) -> Ints:
 def _decode(windows: Windows, log_probabilities: Floats) -> Ints:
     """Rows as in `Windows.mentions`, for each well-formed run of tags that starts in a core."""
     letters = _LETTERS[log_probabilities.argmax(axis=1)].tobytes()
-    runs = [match.span() for match in re.finditer(b"BI*L|U", letters)]
-    starts, ends = np.array(runs, dtype=np.int64).reshape(-1, 2).T
-    closings = np.cumsum(windows.lengths)
-    window = np.searchsorted(closings, starts, side="right")
-    core_start, core_end = windows.cores[window].T
-    valid = (core_start <= starts) & (starts < core_end) & (ends <= closings[window])
-    return np.stack([window, starts, ends], axis=1)[valid]
+    closings, cores = list(accumulate(windows.lengths.tolist())), windows.cores.tolist()
+    rows: list[int] = []
+    for match in _MENTION.finditer(letters):
+        start, end = match.span()
+        window = bisect_right(closings, start)
+        if cores[window][0] <= start < cores[window][1] and end <= closings[window]:
+            rows += window, start, end
+    return np.array(rows, dtype=np.int64).reshape(-1, 3)

@@ -33,7 +33,7 @@ class NameTable:
         longest = int(np.diff(edges, append=len(keys)).max()) + 1
         self._keys = np.pad(keys, (0, longest), constant_values=2**32 - 1)
         self._runs = np.lib.stride_tricks.sliding_window_view(self._keys, longest)
-        self._entry_ids = entry_ids.view(np.uint16)
+        self._entry_ids = np.pad(entry_ids.view(np.uint16), (0, longest))
         self.entries = entries
         types, halvings = entries[:, :ENTRY_TYPES], entries[:, ENTRY_TYPES:-1]
         levels = entries[:, -1:].astype(np.int64)
@@ -52,7 +52,7 @@ class NameTable:
         # A binary search would miss the CPU's cache at every step, and this does so about twice.
         starts = self._starts.take(keys >> INDEX_SHIFT)
         places = starts + (self._runs[starts] < keys[:, None]).argmin(axis=1)
-        return self._entry_ids.take(places, mode="clip") * (self._keys.take(places) == keys)
+        return self._entry_ids.take(places) * (self._keys.take(places) == keys)
 
 
 def pack_table(keys: Ints, entry_ids: Ints, entries: Ints) -> dict[str, Any]:

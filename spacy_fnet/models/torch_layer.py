@@ -20,7 +20,8 @@ class ModuleShim(PyTorchShim):
     """Builds its module on demand, and saves it as plain values and safetensors.
 
     `settings` come from the config and `sizes` from the data; both go to `module_class`. `notes`
-    hold whatever else the weights depend on. `rate` multiplies the optimizer's learning rate.
+    hold whatever else the weights depend on. `rate` multiplies the optimizer's learning rate,
+    and so does `pace`, for the next update only.
     """
 
     def __init__(
@@ -28,6 +29,7 @@ class ModuleShim(PyTorchShim):
     ) -> None:
         super().__init__(None)
         self.module_class, self.settings, self.rate = module_class, settings, rate
+        self.pace = 1.0
         self.sizes: dict[str, Any] = {}
         self.notes: dict[str, Any] = {}
         self._device = get_torch_default_device()
@@ -62,10 +64,11 @@ class ModuleShim(PyTorchShim):
         """In place: Thinc's own replaces each tensor, which scatters an LSTM's weights on a GPU."""
         if self._model is None:
             return
+        rate, self.pace = self.rate * self.pace, 1.0
         for name, weights in self._model.named_parameters():
             if weights.grad is not None:
                 arrays = torch2xp(weights.data), torch2xp(weights.grad)
-                updated, _ = optimizer((self.id, name), *arrays, lr_scale=self.rate)  # type: ignore[arg-type]
+                updated, _ = optimizer((self.id, name), *arrays, lr_scale=rate)  # type: ignore[arg-type]
                 weights.data.copy_(torch.as_tensor(updated, device=weights.device))
                 weights.grad = None
         weights_changed(self._model)

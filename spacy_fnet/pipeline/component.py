@@ -29,7 +29,7 @@ from ..taxonomy.schemes import Scheme, SchemeLabels
 from ..taxonomy.score_decoder import ScoredMentions
 from ..taxonomy.tree import TypeTree
 from ..training import state as states
-from ..training.descriptions import add_types
+from ..training.adding import add_types
 from ..training.gold import Gold
 from ..training.initializing import initial_state
 from ..training.state import TyperState
@@ -129,7 +129,8 @@ class FineTypes(TrainablePipe):
         if self._state is None:
             self._pending[entry.path] = entry
         else:
-            self.state = add_types(self._state, self.vocab, [entry])
+            with own_threads(self.model):
+                self.state = add_types(self._state, self.vocab, [entry])
         return 1
 
     def add_names(self, names: NameSource) -> int:
@@ -231,7 +232,7 @@ class FineTypes(TrainablePipe):
             gold = Gold.read(examples[run])
             docs, offsets = gold.mentions
             spans = [[doc[a:b] for a, b in own] for doc, own in zip(docs, offsets, strict=True)]
-            yield gold, *self.predictor.score_types(docs, spans)
+            yield gold, spans, self.predictor.score_types(docs, spans)
 
     def predict_gold(self, examples: Iterable[Example]) -> list[GoldResult]:
         results = []
@@ -269,24 +270,28 @@ class FineTypes(TrainablePipe):
         corpus: str | Path | None = None,
         hierarchy: str | Path | None = None,
         start_from: str | Path | None = "auto",
+        corrections: bool = False,
     ) -> None:
         """Set the types and the starting weights. docs/training.md describes the arguments."""
         if self.has_weights and nlp is not None:
             corpus, hierarchy = (unless_gone(nlp, self.name, path) for path in (corpus, hierarchy))
-        sources = read_type_sources(get_examples, self.vocab, labels, corpus, hierarchy)
+        sources = read_type_sources(
+            get_examples, self.vocab, labels, corpus, hierarchy, corrections
+        )
         sources.entries[:0], self._pending = self._pending.values(), {}
         start: TyperState | Typer = self.model
         if start_from and start_from != "auto":
             start = state_of_pipeline(start_from, self.model, self.vocab)
         elif start_from and (self.has_weights or self._obstacle() is None):
             start = self.state
-        state = initial_state(
-            start, sources, self.vocab, self.settings.loss, finds_mentions=self.finds_mentions
-        )
+        with own_threads(self.model):
+            state = initial_state(
+                start, sources, self.vocab, self.settings.loss, finds_mentions=self.finds_mentions
+            )
         if self._state is not None and state.model is self._state.model:
             state = replace(state, architecture=self._state.architecture)
         self.state = state
-        self._encodings = self._encodings and EncodingCache()
+        self._encodings = EncodingCache() if self.settings.freeze_encoder or corrections else None
         if nlp is not None:
             resolve_optimizer(nlp)
 

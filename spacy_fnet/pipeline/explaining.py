@@ -24,7 +24,7 @@ def explain(span: Span, mentions: Sequence[Span], predictor: Predictor) -> dict[
     tree = state.tree
 
     def score(doc: Doc, spans: Sequence[Span]) -> ScoredMentions:
-        return predictor.score_types([doc], [spans])[1]
+        return predictor.score_types([doc], [spans])
 
     def likeliest(probabilities: Floats) -> dict[str, float]:
         ends = tree.end_probabilities(probabilities[None])[0]

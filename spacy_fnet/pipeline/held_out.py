@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from spacy.language import Language
 from spacy.training import Example
+from tqdm import tqdm
 
 from ..errors import UserError
 from ..taxonomy.repeated_names import name_of
@@ -19,7 +20,8 @@ def run_pipeline(nlp: Language, examples: Iterable[Example]) -> list[Example]:
     examples = list(examples)
     with warnings.catch_warnings(action="ignore", category=NothingToType):
         docs = nlp.pipe(example.predicted for example in examples)
-        for example, doc in zip(examples, docs, strict=True):
+        shown = tqdm(docs, total=len(examples), unit=" docs", delay=2, disable=None, leave=False)
+        for example, doc in zip(examples, shown, strict=True):
             example.predicted = doc
     return examples
 

@@ -1,6 +1,6 @@
 """Placing the mentions that the finder or a user's list proposes among a doc's entities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
@@ -15,36 +15,38 @@ BEGINS = 3
 
 
 def fill_gaps(
-    batch: MentionBatch, known: Sequence[Sequence[Span]], bounds: Ints
-) -> tuple[list[list[Span]], Ints]:
-    """Each doc's `known` spans and then the new ones that fit, and each one's row in `bounds`.
+    batch: MentionBatch, known: Sequence[Sequence[Span]], found: Ints
+) -> list[list[tuple[Span, int]]]:
+    """For each doc: the `found` bounds that overlap nothing, as spans, each with its row there.
 
-    `bounds` holds the known mentions and then the proposed ones, among the batch's tokens.
+    Bounds are among the batch's tokens. Known spans, entities and blocked tokens are in the way.
     """
-    spans, given = [list(own) for own in known], sum(map(len, known))
-    rows = batch.by_doc(list(range(given)))
-    marks = np.concatenate([doc.to_array([ENT_TYPE, ENT_IOB]).reshape(-1, 2) for doc in batch.docs])
-    taken = bytearray((marks[:, 0] != 0) | (marks[:, 1] == BEGINS))
-    for start, end in bounds[:given].tolist():
-        taken[start:end] = b"\1" * (end - start)
     doc_starts, owner = batch.doc_starts, 0
-    for (start, end), row in sorted(
-        zip(bounds[given:].tolist(), range(given, len(bounds)), strict=True)
-    ):
+    taken = bytearray(doc_starts[-1])
+    for doc, shift, own in zip(batch.docs, doc_starts, known, strict=False):
+        if doc.has_annotation(ENT_IOB):
+            marks = doc.to_array([ENT_TYPE, ENT_IOB]).reshape(-1, 2)
+            in_the_way = (marks[:, 0] != 0) | (marks[:, 1] == BEGINS)
+            taken[shift : shift + len(doc)] = in_the_way.tobytes()
+        for span in own:
+            taken[shift + span.start : shift + span.end] = b"\1" * len(span)
+    spans: list[list[tuple[Span, int]]] = [[] for _ in known]
+    for (start, end), row in sorted(zip(found.tolist(), range(len(found)), strict=True)):
         while start >= doc_starts[owner + 1]:
             owner += 1
         if 1 not in taken[start:end]:
             taken[start:end] = b"\1" * (end - start)
             shift = doc_starts[owner]
-            spans[owner].append(Span(batch.docs[owner], start - shift, end - shift))
-            rows[owner].append(row)
-    return spans, np.array([row for own in rows for row in own], dtype=np.int64)
+            spans[owner].append((Span(batch.docs[owner], start - shift, end - shift), row))
+    return spans
 
 
-def with_listed(spans: Sequence[Span], listed: Iterable[Span]) -> list[Span]:
+def with_listed(spans: Sequence[Span], listed: Sequence[Span]) -> list[Span]:
     """A listed name replaces the spans that it overlaps. A single word does not cut into a longer
     one: a listing of "Apple" says nothing of "Fiona Apple".
     """
+    if not listed:
+        return list(spans)
     owners = {index: span for span in spans for index in range(span.start, span.end)}
     replaced: set[int] = set()
     added = []
@@ -80,9 +82,9 @@ def write_spans(doc: Doc, key: str | None, spans: Sequence[Span]) -> None:
 
 def _write_entities(doc: Doc, spans: Sequence[Span]) -> None:
     """The doc keeps its blocked tokens, and its entities that none of the spans overlaps."""
-    marks = doc.to_array([ENT_IOB, ENT_TYPE]).reshape(-1, 2)
-    if not marks.any():
+    if not doc.has_annotation(ENT_IOB):
         return doc.set_ents(list(spans))
+    marks = doc.to_array([ENT_IOB, ENT_TYPE]).reshape(-1, 2)
     taken = {index for span in spans for index in range(span.start, span.end)}
     kept = [ent for ent in doc.ents if taken.isdisjoint(range(ent.start, ent.end))]
     places = np.flatnonzero((marks[:, 0] == BEGINS) & (marks[:, 1] == 0)).tolist()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..models.finder import find_and_encode
+from ..models.finder import find_and_score
 from ..models.typer import own_threads
 from ..models.windows import MentionBatch, runs
 from ..taxonomy.arrays import DeviceArray, Floats
@@ -34,15 +34,11 @@ class Predictor(NamedTuple):
     def predict(self, docs: Sequence[Doc], given: Spans, *, search: bool) -> list[Typed]:
         """With `search`, listed names and whatever the finder finds join the given spans."""
         typed: list[Typed] = []
-        find = search and self.settings.finds_mentions
         for run in runs(docs):
-            spans = given[run]
-            if search and self.names:
-                spans = self._with_listed(docs[run], spans, find)
-            if not (find or any(spans)):
+            spans, scored = self._search(docs[run], given[run], search)
+            if scored is None or not any(spans):
                 typed += [[] for _ in spans]
                 continue
-            spans, scored = self.score_types(docs[run], spans, find=find and not self.names)
             answers = self.state.decoder.decode(self.settings.rules, self.scheme, scored)
             for row, span in enumerate(span for own in spans for span in own):
                 if paths := self._fixed_types(span):
@@ -55,17 +51,20 @@ class Predictor(NamedTuple):
             typed += [list(zip(own, rows, strict=False)) for own in spans]
         return typed
 
-    def score_types(
-        self, docs: Sequence[Doc], spans: Spans, *, find: bool = False
-    ) -> tuple[Spans, ScoredMentions]:
-        """The spans, with `find` followed by new ones in the gaps, and the scores of them all."""
-        model = self.state.model
-        spans, vectors = self._find(docs, spans) if find else (spans, self.encode(docs, spans))
+    def _search(
+        self, docs: Sequence[Doc], spans: Spans, search: bool
+    ) -> tuple[Spans, ScoredMentions | None]:
+        listed = [list(self.names.find(doc)) if search and self.names else [] for doc in docs]
+        if search and self.settings.finds_mentions:
+            return self.find(docs, spans, listed)
+        spans = list(map(with_listed, spans, listed))
+        return spans, self.score_types(docs, spans) if any(spans) else None
+
+    def score_types(self, docs: Sequence[Doc], spans: Spans) -> ScoredMentions:
+        model, vectors = self.state.model, self.encode(docs, spans)
         with own_threads(model):
             scores = model.ops.to_numpy(model.get_ref("head").predict((vectors,)))
-        labels = [_upstream_label(span) for own in spans for span in own]
-        names, trust = self.names_by_doc(spans), self.settings.trust_labels
-        return spans, self.state.decoder.adjust(scores, labels, names, trust_labels=trust)
+        return self._adjust(spans, scores)
 
     def encode(self, docs: Sequence[Doc], spans: Spans) -> DeviceArray:
         encoder = self.state.model.get_ref("encoder")
@@ -74,21 +73,43 @@ class Predictor(NamedTuple):
         with own_threads(self.state.model):
             return encoder.predict(MentionBatch.of_spans(docs, spans))
 
+    def best_guess(self, span: Span) -> str:
+        """The span's likeliest label, however unlikely."""
+        tree, probabilities = (
+            self.state.tree,
+            self.score_types([span.doc], [[span]]).probabilities,
+        )
+        if self.scheme:
+            tree, probabilities = self.scheme.tree, self.scheme.probabilities(probabilities)
+        path = tree.labels[tree.end_probabilities(probabilities).argmax()]
+        return self.scheme.spellings.get(path, path) if self.scheme else path
+
     def names_by_doc(self, spans: Spans) -> Iterator[list[Name]]:
         return ([name_of(span) for span in own] for own in spans if self.settings.use_document)
 
-    def _find(self, docs: Sequence[Doc], spans: Spans) -> tuple[Spans, DeviceArray]:
-        batch = MentionBatch.of_spans(docs, spans)
-        with own_threads(self.state.model):
-            bounds, vectors = find_and_encode(self.state.model.get_ref("encoder"), batch)
-        spans, rows = fill_gaps(batch, spans, bounds)
-        return spans, vectors[rows]
+    def _adjust(self, spans: Spans, scores: Floats) -> ScoredMentions:
+        labels = [_upstream_label(span) for own in spans for span in own]
+        names, trust = self.names_by_doc(spans), self.settings.trust_labels
+        return self.state.decoder.adjust(scores, labels, names, trust_labels=trust)
 
-    def _with_listed(self, docs: Sequence[Doc], spans: Spans, find: bool) -> Spans:
-        spans = self._find(docs, spans)[0] if find else spans
-        return [
-            with_listed(own, self.names.find(doc)) for doc, own in zip(docs, spans, strict=True)
-        ]
+    def find(
+        self, docs: Sequence[Doc], known: Spans, listed: Spans
+    ) -> tuple[Spans, ScoredMentions]:
+        """The known spans, new ones in the gaps and the listed names, scored in one pass."""
+        given = [[*own, *names] for own, names in zip(known, listed, strict=True)]
+        batch, rows = MentionBatch.of_spans(docs, given), {}
+        with own_threads(self.state.model):
+            bounds, scores = find_and_score(self.state.model, batch)
+        for row, span in enumerate(span for own in given for span in own):
+            rows[id(span)] = row
+        count, spans = sum(map(len, given)), []
+        for own, names, found in zip(
+            known, listed, fill_gaps(batch, known, bounds[count:]), strict=True
+        ):
+            rows.update((id(span), count + row) for span, row in found)
+            spans.append(with_listed([*own, *(span for span, _ in found)], names))
+        scores = scores[[rows[id(span)] for own in spans for span in own]]
+        return spans, self._adjust(spans, scores)
 
     def _fixed_types(self, span: Span) -> Sequence[str]:
         """The types that the user's list gives, or a label that is a path below the top level."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from spacy.training import Example
 from spacy.vocab import Vocab
+from tqdm import tqdm
 
 from ..annotations import gold_mentions
 from ..corpus.hierarchy import read_hierarchy
@@ -30,10 +31,15 @@ def read_type_sources(
     labels: dict[str, Any] | list[str] | None,
     corpus: str | Path | None,
     hierarchy: str | Path | None,
+    corrections: bool,
 ) -> TypeSources:
-    sources, references = TypeSources(), (example.reference for example in get_examples())
+    sources = TypeSources(are_corrections=corrections)
+    references = (example.reference for example in get_examples())
     if corpus and not isinstance(labels, dict):
-        sources.count(read_docs(Path(corpus), vocab))
+        docs = read_docs(Path(corpus), vocab)
+        sources.count(
+            tqdm(docs, "Counting types", unit=" docs", delay=2, disable=None, leave=False)
+        )
         # A trained pipeline's config still names its corpus when it is given other examples.
         glanced = map(gold_mentions, islice(references, GLANCED_EXAMPLES))
         labels = [*(labels or ()), *(p for own in glanced for paths in own.values() for p in paths)]

@@ -1,6 +1,7 @@
 """A pipeline as the teacher that `spacy-fnet distill` labels docs with."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -38,12 +39,15 @@ class Teacher:
 
     def _label(self, docs: Sequence[Doc], read: Sequence[Doc], *, find: bool) -> None:
         pipe = self.pipe
-        spans = [[doc[start:end] for start, end in gold_mentions(doc)] for doc in read]
+        spans: Any = [[doc[start:end] for start, end in gold_mentions(doc)] for doc in read]
         for doc, own in zip(read, spans, strict=True) if find else ():
             marked = {index for span in own for index in range(span.start, span.end)}
             found = pipe.spans_to_type(doc)
             own += [span for span in found if marked.isdisjoint(range(span.start, span.end))]
-        spans, scored = pipe.predictor.score_types(read, spans, find=find and pipe.finds_mentions)
+        if find and pipe.finds_mentions:
+            spans, scored = pipe.predictor.find(read, spans, [[] for _ in read])
+        else:
+            scored = pipe.predictor.score_types(read, spans)
         tree = pipe.state.tree
         ends = tree.end_probabilities(scored.probabilities)
         soft = iter(soften(ends, tree.labels, self.temperature))

@@ -6,6 +6,7 @@ from typing import Any
 
 from spacy.attrs import ORTH
 from spacy.tokens import Doc, Span
+from tqdm import tqdm
 
 from ..distant.gazetteer import parse_record, read_gazetteer
 from ..distant.tokenising import Memo, name_parts
@@ -35,7 +36,7 @@ class UserNames:
         """Names from one call add up their types, and replace those of an earlier call."""
         new: dict[str, tuple[tuple[str, ...], bool]] = {}
         tidy: Memo[tuple[str, ...], tuple[str, ...]] = Memo(lambda paths: tuple(deepest(paths)))
-        for name, labels in _rows(source):
+        for name, labels in tqdm(_rows(source), unit=" names", delay=2, disable=None, leave=False):
             key = " ".join(name_parts(name))
             earlier, is_lower = new.get(key, ((), False))
             new[key] = tidy[earlier + labels], is_lower or name.islower()

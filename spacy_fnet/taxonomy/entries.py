@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+_CATCH_ALL = re.compile(r"(others?|misc|miscellaneous|(any|every)thing else)\b")
+
 
 @dataclass(frozen=True)
 class TypeEntry:
@@ -22,6 +24,10 @@ class TypeEntry:
     @property
     def is_described(self) -> bool:
         return bool(self.description or self.examples)
+
+    @property
+    def is_catch_all(self) -> bool:
+        return bool(_CATCH_ALL.match(self.name))
 
     @property
     def name(self) -> str:

@@ -57,6 +57,8 @@ class ScoreDecoder:
     scheme_calibrations: dict[str, Sequence[Calibration]] = field(default_factory=dict)
     # See `share_among_repeats`. False in format 1, whose models keep their own answers.
     open_stops: bool = True
+    # Whether a mention may fit no type: the top level then competes with a score of 0.
+    is_open: bool = False
 
     def calibrations(self, scheme: Scheme | None) -> Sequence[Calibration]:
         """For mentions without an NER label, and with one."""
@@ -79,8 +81,12 @@ class ScoreDecoder:
         logits, has_label = self.scale * scores, self._evidence_table.knows(labels)
         if has_label.any():
             logits = logits + self._evidence_table.lookup(labels)
+        probabilities = self.tree.probabilities(logits)
+        if self.is_open:
+            fit = np.logaddexp.reduce(scores[:, self.tree.levels[0]], axis=1, keepdims=True)
+            probabilities *= np.exp(-np.logaddexp(0, -fit.astype(np.float64)))
         probabilities = share_among_repeats(
-            self.tree, self.tree.probabilities(logits), documents, open_stops=self.open_stops
+            self.tree, probabilities, documents, open_stops=self.open_stops
         )
         probabilities = limit_by_labels(self.tree, probabilities, labels, trust_labels=trust_labels)
         return ScoredMentions(scores, probabilities, has_label)
@@ -91,6 +97,8 @@ class ScoreDecoder:
         scores, probabilities, _ = scored
         if scheme is None:
             chosen = rules.choose(self.tree, scores, probabilities, independent=self.independent)
+            if self.is_open:
+                chosen &= probabilities[:, self.tree.levels[0]].sum(axis=1, keepdims=True) >= 0.5
             return Choices(self.tree, chosen, probabilities, scores * self.independent)
         tree, probabilities = scheme.tree, scheme.probabilities(probabilities)
         # For `threshold`, a label scores above 0 where it has most of its parent's probability.
@@ -132,12 +140,16 @@ class ScoreDecoder:
             "label_calibration": list(self.label_calibration),
             "scheme_calibrations": self.scheme_calibrations,
             "open_stops": self.open_stops,
+            "is_open": self.is_open,
+            "stops": self.tree.stops,
         }
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ScoreDecoder":
-        tree = TypeTree(saved["types"], TypeCounts.from_json(saved["counts"]))
-        fields = {key: saved[key] for key in saved.keys() - {"types", "counts"}}
+        tree = TypeTree(
+            saved["types"], TypeCounts.from_json(saved["counts"]), saved.get("stops", ())
+        )
+        fields = {key: saved[key] for key in saved.keys() - {"types", "counts", "stops"}}
         return cls(tree, **{"open_stops": False, **fields})
 
 

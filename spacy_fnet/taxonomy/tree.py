@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import UserError
 from .arrays import Bools, Floats
 from .paths import deepest, lineage, with_ancestors
 
 # A rarer stop than this is a slip in the labels, and allowing it would cost accuracy.
 MIN_STOP_SHARE = 0.01
+MAX_TYPES = 20_000
 
 
 @dataclass
@@ -59,6 +61,11 @@ class TypeTree:
     ) -> None:
         self.counts = counts or TypeCounts()
         paths = with_ancestors(labels) | self.counts.types
+        if len(paths) > MAX_TYPES:
+            raise UserError(
+                f"There are {len(paths):,} types, parents included, and the limit is "
+                f"{MAX_TYPES:,}. If these are names and not types, list them with add_names."
+            )
         self.labels = tuple(sorted(paths, key=lambda path: (path.count("/"), path.split("/"))))
         self.index = {path: column for column, path in enumerate(self.labels)}
         lineages = [[self.index[path] for path in lineage(label)] for label in self.labels]
@@ -74,7 +81,9 @@ class TypeTree:
         ends = self.frequencies(self.counts.mentions)
         passing = self.sum_descendants(ends[None])[0]
         self.can_stop = self.is_leaf | ((ends > 0) & (ends >= MIN_STOP_SHARE * passing))
-        self.can_stop |= self.mask([stops])[0]
+        # Those that neither the leaves nor the counts imply.
+        self.stops = [path for path in stops if not self.can_stop[self.index[path]]]
+        self.can_stop |= self.mask([self.stops])[0]
         # Stopping competes with the children at a fixed score of 0. The root never stops.
         self.family_can_stop = self.can_stop[self.family_parent] & (self.family_parent >= 0)
 

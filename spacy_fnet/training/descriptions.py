@@ -1,137 +1,78 @@
-"""Learning types from words: their names, descriptions and example names."""
+"""Made-up sentences that show a type: its name, its description and its example names."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import cycle, islice
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
-import numpy as np
 import spacy
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..annotations import GOLD_KEY, PARTIAL
-from ..models.torch_layer import shim_of
-from ..models.typer import traits_of
-from ..taxonomy.arrays import Floats
 from ..taxonomy.entries import TypeEntry
 from ..taxonomy.tree import TypeTree
-from .gold import Gold
-from .label_embeddings import fit_rows, rebuild_head
-from .state import TyperState
-
-# The text before a mention, the mention, and the text after.
-Sentence = tuple[str, str, str]
 
 MAX_EXAMPLE_NAMES = 20
 # A name that no list has, and that looks like no kind of thing.
 STAND_IN = "Xqzv"
-# A type borrows up to this many sentences, shared by a softmax over the cosines of the words.
-BORROWED = 24
-SHARPNESS = 20.0
-# With a cosine below this, a known type has little to lend.
-UNRELATED = 0.3
+# What a sentence says about its type, beside a real mention's 1, if it has no real name.
+WORD_WEIGHT = 0.4
 
 
-def add_types(state: TyperState, vocab: Vocab, new: Sequence[TypeEntry]) -> TyperState:
-    """The state with more types. The others keep their weights."""
-    tree = TypeTree([*state.tree.labels, *(entry.path for entry in new)], state.tree.counts)
-    columns = rebuild_head(state.model, tree, state.tree)
-    entries = state.entries | {entry.path: entry for entry in new}
-    state = replace(state, decoder=replace(state.decoder, tree=tree), entries=entries)
-    if traits_of(state.model).wraps_tok2vec or not any(e.is_described for e in entries.values()):
-        return state
-    examples = word_examples(vocab, tree, entries.values())
-    if any(entry.is_described for entry in new):
-        fit_types(state, columns, examples)
-    return replace(state, rehearsal_examples=examples)
+class MadeUpSentence(NamedTuple):
+    path: str
+    words: list[str]
+    mention: tuple[int, int]
+    weight: float
 
 
-def word_examples(vocab: Vocab, tree: TypeTree, entries: Iterable[TypeEntry]) -> list[Example]:
-    """Made-up sentences for each leaf, and for any other type that has example names."""
-    described = _with_words(tree, entries)
-    return _as_examples(vocab, [(own.path, text) for own in described for text in _sentences(own)])
+class MadeUpExamples(Sequence[Example]):
+    """Each example is built when it is asked for, since a large taxonomy has very many."""
+
+    def __init__(self, vocab: Vocab, sentences: list[MadeUpSentence]) -> None:
+        self.vocab, self.sentences = vocab, sentences
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def __getitem__(self, index: Any) -> Any:
+        path, words, (start, end), _ = self.sentences[index]
+        doc = Doc(self.vocab, words=words)
+        doc.spans[GOLD_KEY] = [Span(doc, start, end, path)]
+        doc.spans[GOLD_KEY].attrs[PARTIAL] = True
+        return Example(doc, doc)
 
 
-def borrowed_examples(
-    vocab: Vocab, state: TyperState, known: Sequence[TypeEntry], wanted: Collection[str]
-) -> list[Example]:
-    """For each `wanted` type, sentences made from the `known` types that have words like its own.
-
-    The encoder was trained on those types, so their names show it more than a description can.
-    """
-    embed = traits_of(state.model).embed_words
-    new = [own for own in _with_words(state.tree, state.entries.values()) if own.path in wanted]
-    if not (embed and new and known):
-        return []
-    stop_words = spacy.util.get_lang_class(vocab.lang or "xx").Defaults.stop_words
-    words = [
-        [word for word in re.findall(r"\w+", text) if word not in stop_words] or [text]
-        for text in (f"{own.name} {own.description}".lower() for own in (*new, *known))
-    ]
-    starts = np.cumsum([0, *map(len, words[:-1])])
-    vectors = _unit(embed(state.model, [word for own in words for word in own]))
-    meanings = _unit(np.add.reduceat(vectors, starts))
-    likeness = meanings[: len(new)] @ meanings[len(new) :].T
-    odds = np.exp(SHARPNESS * likeness)
-    counts = (
-        BORROWED * odds / (odds.sum(axis=1, keepdims=True) + np.exp(SHARPNESS * UNRELATED))
-    ).round()
-    sentences = [
-        (new[row].path, text)
-        for row, column in zip(*counts.nonzero(), strict=True)
-        for text in islice(cycle(_shown(known[column])), int(counts[row, column]))
-    ]
-    return _as_examples(vocab, sentences)
+def entries_to_show(tree: TypeTree, entries: dict[str, TypeEntry]) -> list[TypeEntry]:
+    """Each leaf, and any other type that has example names."""
+    every = (entries.get(path) or TypeEntry(path) for path in tree.labels)
+    return [own for own, leaf in zip(every, tree.is_leaf, strict=True) if leaf or own.examples]
 
 
-def fit_types(state: TyperState, columns: list[int], examples: Sequence[Example]) -> None:
-    """Fit the label embeddings in `columns` to the examples."""
-    gold = Gold.read(examples)
-    if columns and any(gold.types):
-        device = shim_of(state.model.get_ref("head")).device
-        vectors = state.model.get_ref("encoder").predict(gold.mentions)
-        targets = gold.targets(state.tree, device, multi_path=False)
-        fit_rows(state.model, state.decoder, columns, vectors, targets)
+def made_up_sentences(vocab: Vocab, entries: Iterable[TypeEntry]) -> list[MadeUpSentence]:
+    tokenizer = spacy.blank(vocab.lang or "xx", vocab=vocab).tokenizer
+    split = cache(lambda text: [token.text for token in tokenizer(text)])
+    sentences = []
+    for entry in entries:
+        for *texts, weight in _sentences(entry):
+            before, name, after = map(split, texts)
+            if name:
+                mention = len(before), len(before) + len(name)
+                sentences.append(MadeUpSentence(entry.path, before + name + after, mention, weight))
+    return sentences
 
 
-def _sentences(entry: TypeEntry) -> Iterator[Sentence]:
-    """None is of any one language."""
-    yield "", entry.name, ""
+def _sentences(entry: TypeEntry) -> Iterator[tuple[str, str, str, float]]:
+    """The text before a mention, the mention, and the text after. None is of any one language."""
+    yield "", entry.name, "", WORD_WEIGHT
+    yield entry.name, STAND_IN, "", WORD_WEIGHT
     if entry.description:
-        yield "", entry.description, ""
-        yield "", entry.name, f", {entry.description}"
+        yield "", entry.description, "", WORD_WEIGHT
+        yield "", entry.name, f", {entry.description}", WORD_WEIGHT
+        yield "", STAND_IN, f", {entry.description}", WORD_WEIGHT
     for example in entry.examples[:MAX_EXAMPLE_NAMES]:
-        yield "", example, ""
-        yield entry.name, example, ""
-        yield "", example, f", {entry.description or entry.name}"
-
-
-def _shown(entry: TypeEntry) -> list[Sentence]:
-    in_context = [(entry.name, STAND_IN, ""), ("", STAND_IN, f", {entry.description}")]
-    return [*(("", name, "") for name in entry.examples), *in_context]
-
-
-def _with_words(tree: TypeTree, entries: Iterable[TypeEntry]) -> list[TypeEntry]:
-    given = {entry.path: entry for entry in entries}
-    every = (given.get(path, TypeEntry(path)) for path in tree.labels)
-    return [
-        own for own, is_leaf in zip(every, tree.is_leaf, strict=True) if is_leaf or own.examples
-    ]
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
-
-
-def _as_examples(vocab: Vocab, sentences: Iterable[tuple[str, Sentence]]) -> list[Example]:
-    nlp, examples = spacy.blank(vocab.lang or "xx", vocab=vocab), []
-    for path, sentence in sentences:
-        parts = [[token.text for token in nlp.make_doc(text)] for text in sentence]
-        if parts[1]:
-            doc = Doc(vocab, words=[word for part in parts for word in part])
-            doc.spans[GOLD_KEY] = [Span(doc, len(parts[0]), len(parts[0]) + len(parts[1]), path)]
-            doc.spans[GOLD_KEY].attrs[PARTIAL] = True
-            examples.append(Example(doc, doc))
-    return examples
+        yield "", example, "", 1.0
+        # These are for training on. They show nothing that the others have not.
+        yield entry.name, example, "", 0.0
+        yield "", example, f", {entry.description or entry.name}", 0.0

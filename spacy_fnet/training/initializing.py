@@ -8,18 +8,22 @@ from spacy.training import Example
 from spacy.util import logger
 from spacy.vocab import Vocab
 
-from ..annotations import GOLD_KEY, gold_mentions, is_partial, teacher_labels
+from ..annotations import gold_mentions, is_partial, teacher_labels
 from ..errors import UserError
 from ..layers.losses import Loss
 from ..models.torch_layer import shim_of
 from ..models.typer import Typer, traits_of
 from ..models.windows import MentionBatch
 from ..taxonomy.entries import TypeEntry
+from ..taxonomy.paths import deepest
 from ..taxonomy.score_decoder import ScoreDecoder
 from ..taxonomy.tree import TypeCounts, TypeTree
-from .descriptions import borrowed_examples, fit_types, word_examples
+from . import source_types
+from .adding import add_types
+from .correcting import add_corrections, check_count
+from .descriptions import MadeUpExamples, entries_to_show, made_up_sentences
 from .gold import NO_GOLD
-from .label_embeddings import rebuild_head
+from .label_embeddings import fit_types, rebuild_head
 from .state import TyperState
 from .updating import default_loss
 
@@ -39,12 +43,17 @@ class TypeSources:
     # Enough of the training docs to show each type.
     samples: list[Doc] = field(default_factory=list)
     has_soft_labels: bool = False
+    # The docs correct a trained model, so `samples` has them all.
+    are_corrections: bool = False
 
     def count(self, docs: Iterable[Doc]) -> None:
         for doc in docs:
             partial = is_partial(doc)
             seen = [self.counts.add(own, partial=partial) for own in gold_mentions(doc).values()]
-            if seen and min(seen) <= SAMPLES_PER_TYPE and len(self.samples) < MAX_SAMPLES:
+            if seen and self.are_corrections:
+                check_count(self.counts.mentions.total())
+                self.samples.append(doc)
+            elif seen and min(seen) <= SAMPLES_PER_TYPE and len(self.samples) < MAX_SAMPLES:
                 self.samples.append(doc)
                 self.has_soft_labels |= bool(teacher_labels(doc))
 
@@ -64,6 +73,8 @@ def initial_state(
     """`start` is a state whose weights are kept, or a model that gets new ones."""
     previous = start if isinstance(start, TyperState) else None
     model = start.model if isinstance(start, TyperState) else start
+    if sources.are_corrections:
+        return _state_to_correct(previous, sources, vocab, finds_mentions=finds_mentions)
     if previous is None:
         if not sources.paths:
             raise UserError(f"{NO_GOLD} Or name a hierarchy file.")
@@ -74,33 +85,96 @@ def initial_state(
         return previous
 
     tree = TypeTree(sources.paths, sources.counts)
-    columns = rebuild_head(model, tree, previous.tree if previous else None)
     loss = loss or default_loss(previous, has_soft_labels=sources.has_soft_labels)
-    entries = [*(previous.entries.values() if previous else ()), *sources.entries]
-    state = TyperState(
-        model,
-        ScoreDecoder(tree, loss.scale, loss.independent),
-        {own.path: own for own in entries if own.is_described and own.path in tree.index},
-        previous.architecture if previous else None,
-    )
+    is_matched = previous is not None and not loss.independent and _is_new(tree, previous)
+    # A matched type has only the user's words, whether or not the model has the same path.
+    entries = [
+        *(previous.entries.values() if previous and not is_matched else ()),
+        *sources.entries,
+    ]
+    described = {own.path: own for own in entries if own.is_described and own.path in tree.index}
     if previous is not None:
         _report_dropped(previous.tree.labels, tree)
+        tree = TypeTree(tree.labels, tree.counts, _parent_stops(tree, described, previous))
+    is_open = is_matched or (previous is not None and previous.decoder.is_open)
+    decoder = ScoreDecoder(tree, loss.scale, loss.independent, is_open=is_open)
+    state = TyperState(model, decoder, described, previous.architecture if previous else None)
 
     traits = traits_of(model)
     rare = tree.sum_descendants(tree.frequencies(tree.counts.mentions)[None])[0] < FEW_MENTIONS
+    if previous is not None and is_matched:
+        source_types.keep_as_source(previous, tree)
+        state = source_types.match_types(state, vocab, sources.samples)
+        columns = []
+    else:
+        columns = rebuild_head(model, tree, previous.tree if previous else None)
     # Words mean nothing to a new encoder, and a listener reads only its upstream's docs.
     if traits.wraps_tok2vec or not (previous or (traits.knows_language and rare.mean() > 0.5)):
         return state
-    made_up = word_examples(vocab, tree, state.entries.values())
-    if previous is not None:
-        dropped = [own for own in previous.entries.values() if own.path not in tree.index]
-        wanted = {tree.labels[column] for column in columns if rare[column]}
-        made_up += borrowed_examples(vocab, state, dropped, wanted)
-    fit_types(state, columns, made_up + [Example(doc, doc) for doc in sources.samples])
-    rehearsed = [
-        own for own in made_up if rare[tree.index[own.reference.spans[GOLD_KEY][0].label_]]
-    ]
-    return replace(state, rehearsal_examples=rehearsed)
+    shown = entries_to_show(tree, described)
+    sentences = made_up_sentences(vocab, shown)
+    if columns:
+        new = [entry for entry in shown if tree.index[entry.path] in columns]
+        source_types.add_shares(state, vocab, new, sources.samples)
+        marked = [Example(doc, doc) for doc in sources.samples]
+        fit_types(state, columns, [*MadeUpExamples(vocab, sentences), *marked])
+    rehearsed = [own for own in sentences if rare[tree.index[own.path]]]
+    return replace(state, rehearsal_examples=MadeUpExamples(vocab, rehearsed))
+
+
+def _is_new(tree: TypeTree, previous: TyperState) -> bool:
+    """Whether it is another taxonomy, whose types are matched to those that the model knows."""
+    if not source_types.can_be_source(previous):
+        return False
+    shared = sum(path in tree.index for path in previous.tree.labels)
+    if source_types.source_of(previous.model) is None:
+        return shared < 0.9 * len(previous.tree)
+    # It has been matched before, and may have been trained since.
+    return shared < 0.5 * max(len(tree), len(previous.tree))
+
+
+def _parent_stops(
+    tree: TypeTree, described: dict[str, TypeEntry], previous: TyperState
+) -> list[str]:
+    """A parent with words of its own is an answer, unless it has a child for "other"."""
+    if not source_types.can_be_source(previous):
+        return []
+    has_other = {
+        tree.labels[parent]
+        for path, parent in zip(tree.labels, tree.parent, strict=True)
+        if parent >= 0 and TypeEntry(path).is_catch_all
+    }
+    return [path for path in described if path not in has_other]
+
+
+def _state_to_correct(
+    previous: TyperState | None, sources: TypeSources, vocab: Vocab, *, finds_mentions: bool
+) -> TyperState:
+    if previous is None or traits_of(previous.model).wraps_tok2vec:
+        raise UserError(
+            "Corrections need a trained model with an encoder of its own. Name one with "
+            "--initialize.components.fine_types.start_from."
+        )
+    if not sources.samples:
+        raise UserError(NO_GOLD)
+    if finds_mentions and not _has_tagger(previous.model):
+        raise UserError(
+            "The model to correct does not find mentions. Add "
+            "--components.fine_types.factory fine_types."
+        )
+    entries = {path: TypeEntry(path) for path in sources.paths}
+    entries |= {entry.path: entry for entry in sources.entries}
+    new = [entry for path, entry in entries.items() if path not in previous.tree.index]
+    if new:
+        paths = ", ".join(deepest(entry.path for entry in new))
+        logger.warning(f"The corrections add types that the model lacks: {paths}.")
+        previous = add_types(previous, vocab, new)
+    add_corrections(previous.model, sources.samples)
+    return replace(previous, rehearsal_examples=(), restraint=None, learns_only_corrections=True)
+
+
+def _has_tagger(model: Typer) -> bool:
+    return shim_of(model.get_ref("encoder").get_ref("tagger")).module is not None
 
 
 def _start_tagger(model: Typer, *, wanted: bool, keep: bool) -> None:
@@ -120,5 +194,5 @@ def _report_dropped(previous: Sequence[str], tree: TypeTree) -> None:
         logger.warning(
             f"The new model has {len(tree)} types. It drops {len(dropped)} of the "
             f"{len(previous)} that it starts from, such as {dropped[-1]}, since neither the data "
-            "nor the hierarchy has them."
+            "nor the hierarchy has them. To keep them all, use correct.cfg."
         )

@@ -1,16 +1,19 @@
 """Where label embeddings start: from those already learned, or fitted to a few mentions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
+from spacy.training import Example
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ..layers.losses import Targets
 from ..layers.losses.softmax import end_log_probabilities
 from ..models.torch_layer import shim_of
 from ..models.typer import Typer
-from ..taxonomy.arrays import DeviceArray
-from ..taxonomy.score_decoder import ScoreDecoder
 from ..taxonomy.tree import TypeTree
+from .gold import Gold
+from .source_types import get_shares, set_shares
+from .state import TyperState
 
 # The penalty on a row's squared length, for mentions scaled to a mean squared length of 1.
 RIDGE = 0.03
@@ -22,38 +25,51 @@ def rebuild_head(model: Typer, tree: TypeTree, previous: TypeTree | None) -> lis
     """Give the head a row for each type, and return the columns of the new ones.
 
     Shared types keep their rows. A new type starts just below the mean of its known siblings, or
-    below stopping if it has none, so it takes nothing from them until it is trained.
+    below stopping if it has none, so it takes nothing from them until it is trained. Under a
+    source head it starts with no shares.
     """
     shim = shim_of(model.get_ref("head"))
-    old = shim.module
-    head = shim.build(input_width=model.get_ref("encoder").get_dim("nO"), types=len(tree))
+    old, sizes = shim.module, shim.sizes if previous else {}
+    sizes = {**sizes, "input_width": model.get_ref("encoder").get_dim("nO"), "types": len(tree)}
+    if sizes.get("source"):
+        sizes["source"] = {**sizes["source"], "tops": int((tree.depth == 0).sum())}
+    head = shim.build(**sizes)
     if previous is None:
         return list(range(len(tree)))
-    head.project.load_state_dict(old.project.state_dict())
     rows = np.array([previous.index.get(path, -1) for path in tree.labels])
     known = rows >= 0
+    is_known = torch.as_tensor(known, device=shim.device)
+    tables = {name: table.detach()[rows] for name, table in old.by_type().items()}
+    for table in tables.values():
+        table[~is_known] = 0
+    head.load_state_dict(old.state_dict() | tables)
+    if head.source is not None:
+        shares = get_shares(old.source, previous)[rows] * known[:, None]
+        set_shares(head.source, tree, shares)
+        return np.flatnonzero(~known).tolist()
     with torch.no_grad():
-        head.embeddings[known], head.bias[known] = (
-            old.embeddings[rows[known]],
-            old.bias[rows[known]],
-        )
-        for column in np.flatnonzero(~known):
-            siblings = known & (tree.family == tree.family[column])
-            head.embeddings[column] = head.embeddings[siblings].mean(0) if siblings.any() else 0
-            head.bias[column] = (head.bias[siblings].mean() if siblings.any() else 0) - 2
+        head.bias[~is_known] = -2
+        for family in np.intersect1d(tree.family[known], tree.family[~known]):
+            siblings, new = (tree.family == family) & known, (tree.family == family) & ~known
+            head.embeddings[new] = head.embeddings[siblings].mean(0)
+            head.bias[new] += head.bias[siblings].mean()
     return np.flatnonzero(~known).tolist()
 
 
-def fit_rows(
-    model: Typer, decoder: ScoreDecoder, columns: list[int], vectors: DeviceArray, targets: Targets
+def fit_types(
+    state: TyperState, columns: list[int], examples: Sequence[Example], ridge: float = RIDGE
 ) -> None:
     """Move the rows in `columns` by a penalised logistic regression. The others stay as they are.
 
     The mentions are few and every type matters, so each type's mentions weigh 1 in all.
     """
-    shim = shim_of(model.get_ref("head"))
-    head, tree = shim.module.eval(), decoder.tree
+    gold, decoder, tree = Gold.read(examples), state.decoder, state.tree
+    if not (columns and any(gold.types)):
+        return
+    shim = shim_of(state.model.get_ref("head"))
+    head, targets = shim.module.eval(), gold.targets(tree, shim.device, multi_path=False)
     with torch.no_grad():
+        vectors = state.model.get_ref("encoder").predict(gold.mentions)
         mentions = torch.as_tensor(vectors, device=shim.device)
         start = head(mentions) * decoder.scale
         features = head.project(mentions)
@@ -78,7 +94,7 @@ def fit_rows(
                 logits, targets.gold.float(), reduction="none"
             )
             loss = loss + SIGN_WEIGHT * (errors.sum(dim=1) * shares.sum(dim=1)).sum()
-        loss = loss + RIDGE * (rows.square().sum() + bias.square().sum()) / 2
+        loss = loss + ridge * (rows.square().sum() + bias.square().sum()) / 2
         loss.backward()
         return loss
 

@@ -18,6 +18,7 @@ from ..taxonomy.entries import TypeEntry
 from ..taxonomy.paths import lineage
 from ..taxonomy.score_decoder import ScoreDecoder
 from ..taxonomy.tree import TypeTree
+from .restraint import Restraint
 
 FORMAT_VERSION = 2
 
@@ -32,6 +33,9 @@ class TyperState:
     architecture: dict[str, Any] | None = None
     # Made-up examples that join each update, so that training keeps the types that it rarely sees.
     rehearsal_examples: Sequence[Example] = ()
+    # Updates change only the head's `Corrections`. Like the examples, this is not saved.
+    learns_only_corrections: bool = False
+    restraint: Restraint | None = None
 
     @property
     def tree(self) -> TypeTree:

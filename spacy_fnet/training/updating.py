@@ -11,6 +11,7 @@ import torch
 from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.training import Example
 from thinc.api import torch2xp
+from torch.nn.functional import softplus
 
 from ..annotations import is_complete
 from ..layers.losses import Loss
@@ -77,9 +78,13 @@ def backpropagate(
 ) -> tuple[TyperState, float]:
     """Add a batch's gradients to the model. Returns the state that now fits it, and the loss."""
     gold, model = Gold.read(examples), state.model
+    if state.restraint:
+        state.restraint.count(gold)
     if any(gold.types) and state.rehearsal_examples:
         count = min(max(len(examples), MIN_REHEARSED), len(state.rehearsal_examples))
         gold = Gold.read([*examples, *random.sample(state.rehearsal_examples, count)])
+    if state.learns_only_corrections:
+        finds_mentions = False
     vectors, backprop, total = _encode(model, gold, finds_mentions, frozen)
     if not any(gold.types):
         backprop(vectors)
@@ -103,11 +108,19 @@ def backpropagate(
     scores, backprop_head = head.begin_update((vectors,))
     leaf = torch.as_tensor(scores, device=shim_of(head).device).requires_grad_()
     mean = loss(leaf, targets).mean()
+    if state.decoder.is_open:
+        # Every gold mention fits some type.
+        mean = mean + softplus(-leaf[:, state.tree.levels[0]].logsumexp(dim=1)).mean()
     backprop(backprop_head(torch2xp(torch.autograd.grad(mean, leaf)[0], ops=model.ops)))
+    if state.learns_only_corrections:
+        for name, weights in shim_of(head).module.named_parameters():
+            weights.grad = weights.grad if name.startswith("corrections.") else None
+        return state, mean.item()
+    if state.restraint:
+        state.restraint.apply(model)
     # Calibration belongs to the weights that it was fitted for.
-    decoder = ScoreDecoder(
-        state.tree, loss.scale, loss.independent, evidence=state.decoder.evidence
-    )
+    kept = {"evidence": state.decoder.evidence, "is_open": state.decoder.is_open}
+    decoder = ScoreDecoder(state.tree, loss.scale, loss.independent, **kept)  # type: ignore[arg-type]
     return replace(state, decoder=decoder), total + mean.item()
 
 

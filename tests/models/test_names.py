@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_fnet import pretrained
-from spacy_fnet.layers.convolution import neighbour_rows
+from spacy_fnet.layers.convolution import SHAPE_VALUES, sentence_rows
 from spacy_fnet.models.name_keys import SpanHasher, as_keys, hash_text
 from spacy_fnet.models.name_table import NameTable, pack_table
 from spacy_fnet.models.token_features import name_matches, token_shapes, word_reader
@@ -62,11 +62,11 @@ def test_each_token_gets_its_own_entry_and_the_longest_names_round_it():
 
 
 def test_tokens_see_the_whitespace_that_was_left_out():
-    shapes = token_shapes(*read("Ada\r\nBo\tCy Di  Ed"))
+    shapes = token_shapes(*read("Ada\r\nBo\tCy Di  Ed")) % SHAPE_VALUES
     assert shapes[:, 2].tolist() == [0, LINE_BREAK, WIDE_SPACE, 0, 0]
     assert shapes[:, 3].tolist() == [LINE_BREAK, WIDE_SPACE, 0, 0, 0]
 
 
 def test_a_convolution_never_crosses_into_another_sentence():
-    rows = neighbour_rows(torch.tensor([3, 1]), torch.tensor([2]))
-    assert rows.tolist() == [[[4, 0, 2], [4, 1, 4], [0, 2, 4], [4, 3, 4]]]
+    rows = sentence_rows(torch.tensor([3, 1])).neighbours[2]
+    assert rows.view(-1, 3).tolist() == [[4, 0, 2], [4, 1, 4], [0, 2, 4], [4, 3, 4]]

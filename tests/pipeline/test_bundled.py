@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import spacy
 import toy
@@ -79,7 +81,7 @@ def test_spans_as_an_ner_gives_them(pipe, text):
 def test_the_upstream_label_raises_the_odds_of_its_type(pipe, label, top):
     def odds(label):
         doc = marked("I like [Madison].", label)
-        _, scored = pipe.predictor.score_types([doc], [doc.ents])
+        scored = pipe.predictor.score_types([doc], [doc.ents])
         probability = scored.probabilities[0, pipe.labels.index(top)]
         return probability / (1 - probability)
 
@@ -210,3 +212,13 @@ def test_a_description_alone_draws_on_the_bundled_types(tmp_path):
     pipe.initialize(list, hierarchy=tmp_path / "types.txt")
     text = "We talked about [Barack Obama], [Roger Federer], [Ukraine] and the [Rhine]."
     assert types(pipe, text) == ["/who/a", "/who/b", "/where/c", "/where/d"]
+
+
+def test_scores_do_not_depend_on_the_rest_of_the_batch():
+    nlp = spacy_fnet.load()
+    texts = (Path(__file__).parents[2] / "assets/texts.txt").read_text("utf-8").splitlines()
+    alone, together = (
+        [score for doc in docs for ent in doc.ents for score in ent._.fine_type_scores]
+        for docs in (map(nlp, texts * 3), nlp.pipe(texts * 3))
+    )
+    assert alone == pytest.approx(together, abs=1e-5)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...errors import UserError
+from ...io.packing import PARTIAL
 from ...taxonomy.paths import as_path, deepest
 from .base import CorpusFile, CorpusFormat, CorpusRecord, RawMention, field, is_span, parse_span
 
@@ -36,6 +37,11 @@ def listed_spans(record: Any, name: str) -> list[Any]:
     return field(record, name, list) if record.get(name) else []
 
 
+def says_partial(record: Any) -> bool:
+    """Whether it has the mark that `review` leaves. A CSV export holds that as text."""
+    return str(record.get(PARTIAL)).lower() == "true"
+
+
 def read_prodigy(file: CorpusFile) -> Iterator[CorpusRecord]:
     def parse(record: Any, line: int) -> CorpusRecord:
         text, spans = text_of(record, file), listed_spans(record, "spans")
@@ -46,7 +52,9 @@ def read_prodigy(file: CorpusFile) -> Iterator[CorpusRecord]:
                 m._replace(refusal=_refusal(s)) for m, s in zip(mentions, spans, strict=True)
             ]
         is_binary = record.get("_is_binary", record.get("_view_id") in BINARY_VIEWS or has_answers)
-        return CorpusRecord(text, mentions, line, _refusal(record), partial=bool(is_binary))
+        return CorpusRecord(
+            text, mentions, line, _refusal(record), partial=bool(is_binary) or says_partial(record)
+        )
 
     return file.parse_objects(parse)
 
@@ -65,7 +73,8 @@ def read_span_field(file: CorpusFile, name: str) -> Iterator[CorpusRecord]:
         text = text_of(record, file)
         mentions = list(map(parse_span, listed_spans(record, name)))
         # With no list at all, nobody has marked this text.
-        return CorpusRecord(text, mentions, line, partial=record.get(name) in (None, ""))
+        is_partial = record.get(name) in (None, "") or says_partial(record)
+        return CorpusRecord(text, mentions, line, partial=is_partial)
 
     return file.parse_objects(parse)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...errors import UserError
 from .base import CorpusFile, CorpusFormat, CorpusRecord, RawMention, field, parse_span
-from .character_offsets import listed_spans, read_span_field, span_field, text_of
+from .character_offsets import listed_spans, read_span_field, says_partial, span_field, text_of
 
 # The second is the name in releases before 1.0.
 ANNOTATION_FIELDS = ("annotations", "completions")
@@ -32,9 +32,8 @@ def _parse_task(task: Any, line: int, file: CorpusFile) -> CorpusRecord:
     )
     results = listed_spans(chosen, "result")
     note = "Tasks with several annotations, of which the ground truth or latest is read"
-    return CorpusRecord(
-        _task_text(data, results, file), _mentions(results), line, note=note if done[1:] else ""
-    )
+    text, note = _task_text(data, results, file), note if done[1:] else ""
+    return CorpusRecord(text, _mentions(results), line, partial=says_partial(data), note=note)
 
 
 def _task_text(data: dict[str, Any], results: list[Any], file: CorpusFile) -> str:
