@@ -4,13 +4,12 @@ Sublayers are called by `forward`: on one sentence, the cost of `__call__` shows
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag
 
-from .embedding import EntryEmbedding, vary_case
+from .embedding import EntryEmbedding, bag_sums, row_sums, vary_case
 from .linear import BoundedLinear, bounded, spare_rows, training_precision
 
 # For each token: the entry of that word, and of the longest names that start at it, end at it and
@@ -70,7 +69,11 @@ class ContextBlock(nn.Module):
     def forward(self, states: Tensor, neighbours: Tensor) -> Tensor:
         table = torch.constant_pad_nd(bounded(states), (0, 0, 0, 1))
         rows = table.index_select(0, neighbours).view(-1, 3 * states.shape[1])
-        return self.linear.forward(rows)[: states.shape[0]].relu()
+        return self.linear.forward(rows).narrow(0, 0, states.shape[0]).relu()
+
+
+def _normalise(norm: Any, states: Tensor) -> Tensor:
+    return torch.layer_norm(states, norm.normalized_shape, norm.weight, norm.bias)
 
 
 class TokenCNN(nn.Module):
@@ -108,9 +111,7 @@ class TokenCNN(nn.Module):
         """`token_starts` counts pieces. `shapes` has each token's rows of that table, letter case
         first. `features` and `weights` have a row for each match.
         """
-        words = embedding_bag(
-            pieces, self.table, token_starts, mode="sum", per_sample_weights=piece_shares
-        )
+        words = bag_sums(self.table, pieces, token_starts, piece_shares)
         if self.training:
             shapes = torch.cat([vary_case(shapes[:, 0], lengths)[:, None], shapes[:, 1:]], dim=1)
             # Hiding whole words makes the model read the context, as it must for a new name.
@@ -119,19 +120,17 @@ class TokenCNN(nn.Module):
         layout, (*norms, last_norm) = sentence_rows(lengths), self.norms
         with training_precision(self):
             states = self.input.forward(self._drop(bounded(torch.cat([words, known], dim=1))))
-            states = states + embedding_bag(shapes, self.shapes, mode="sum")
+            states = states + row_sums(self.shapes, shapes)
             for layer, block in enumerate(self.blocks):
-                normal = norms[layer].forward(states)
+                normal = _normalise(norms[layer], states)
                 neighbours = layout.neighbours[DILATIONS[layer % len(DILATIONS)]]
                 states = states + self._drop(block.forward(normal, neighbours))
                 if layer == (len(norms) - 1) // 2:
                     states = states + self._read_sentences(normal, layout)
-        return last_norm.forward(states)
+        return _normalise(last_norm, states)
 
     def _read_sentences(self, states: Tensor, layout: SentenceRows) -> Tensor:
-        means = embedding_bag(
-            layout.rows, states, layout.openings, mode="sum", per_sample_weights=layout.share
-        )
+        means = bag_sums(states, layout.rows, layout.openings, layout.share)
         return self.sentence.forward(bounded(means)).float().index_select(0, layout.sentence)
 
     def _drop(self, values: Tensor) -> Tensor:

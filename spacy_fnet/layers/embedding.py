@@ -24,9 +24,19 @@ class EntryEmbedding(nn.Module):
         self.vectors = nn.Parameter(vectors)
 
     def forward(self, features: Tensor, weights: Tensor) -> Tensor:
-        return nn.functional.embedding_bag(
-            features, self.vectors, per_sample_weights=weights, mode="sum"
-        )
+        return row_sums(self.vectors, features, weights)
+
+
+def bag_sums(table: Tensor, rows: Tensor, starts: Tensor, weights: Tensor | None) -> Tensor:
+    """`embedding_bag`, without its checks and, in prediction, its notes for a backward pass."""
+    table = table if torch.is_grad_enabled() else table.detach()
+    return torch.embedding_bag(table, rows, starts, False, 0, False, weights)[0]
+
+
+def row_sums(table: Tensor, rows: Tensor, weights: Tensor | None = None) -> Tensor:
+    """`bag_sums` with a bag for each row of `rows`."""
+    starts = torch.arange(0, rows.numel(), rows.shape[1], device=rows.device)
+    return bag_sums(table, rows.ravel(), starts, None if weights is None else weights.ravel())
 
 
 def vary_case(cases: Tensor, lengths: Tensor) -> Tensor:

@@ -44,7 +44,7 @@ class Linear(nn.Linear):
             product = self._predict(rows)
         else:
             product = nn.functional.linear(rows, self.weight, self.bias)
-        return product[:count] if spare else product
+        return product.narrow(0, 0, count) if spare else product
 
     def _predict(self, rows: Tensor) -> Tensor:
         if self._packed is None:
@@ -65,7 +65,7 @@ class BoundedLinear(Linear):
         if self._packed is None:
             steps = self.weight.abs().amax(dim=1).clamp(min=1e-8) / 127
             weights = (self.weight.T / steps).round().to(torch.int8).contiguous()
-            bias = 0 if self.bias is None else self.bias.detach()
+            bias = torch.zeros_like(steps) if self.bias is None else self.bias.detach()
             self._packed = weights, steps * (LIMIT / 127), bias
         weights, scales, bias = self._packed
         return torch._int_mm(rows, weights).float().mul_(scales).add_(bias)
@@ -74,7 +74,7 @@ class BoundedLinear(Linear):
 def bounded(rows: Tensor) -> Tensor:
     """The rows as a `BoundedLinear` takes them. They may be rearranged in between."""
     if HAS_INT8 and rows.is_cpu and torch.is_inference_mode_enabled():
-        return rows.mul(_STEPS_PER_UNIT).round_().clamp_(-127, 127).char()
+        return rows.mul(_STEPS_PER_UNIT).round_().clamp_(-127.0, 127.0).char()
     if torch.is_autocast_enabled("cpu"):
         rows = rows.bfloat16()
     return nn.functional.hardtanh(rows, -LIMIT, LIMIT)

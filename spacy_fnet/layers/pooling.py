@@ -2,9 +2,8 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, embedding_bag
 
-from .embedding import EntryEmbedding
+from .embedding import EntryEmbedding, bag_sums, row_sums
 from .linear import BoundedLinear, Linear, bounded, training_precision
 
 KEY_WIDTH = 64
@@ -58,20 +57,22 @@ class MentionPooler(nn.Module):
         its sentence. `distances` are from the mention, plus `MAX_DISTANCE`.
         """
         width = states.shape[1]
-        pooled = embedding_bag(bags, states, bag_starts, mode="sum", per_sample_weights=shares)
-        edges, mean, context = pooled.view(-1, 4 * width).split([2 * width, width, width], dim=1)
+        pooled = bag_sums(states, bags, bag_starts, shares)
+        edges, mean, context = pooled.view(-1, 4 * width).split_with_sizes(
+            [2 * width, width, width], 1
+        )
         if not self.hidden_width:
             return torch.cat([mean, context], dim=1)
 
-        keys = embedding(rows, self.key.forward(self._inputs(states)))
+        keys = torch.embedding(self.key.forward(self._inputs(states)), rows)
         query = self.query.forward(self._inputs(mean)).unsqueeze(1)
-        nearness = embedding(distances, self.nearness).squeeze(2)
+        nearness = torch.embedding(self.nearness, distances).squeeze(2)
         logits = nearness.add((keys * query).sum(dim=2), alpha=KEY_WIDTH**-0.5)
         logits = logits.masked_fill(padding, -torch.inf)
         # A softmax, summed in order, so that no amount of padding changes even its last bit.
         odds = (logits - logits.amax(dim=1, keepdim=True).detach()).exp()
-        attention = odds / odds.cumsum(dim=1)[:, -1:]
-        attended = embedding_bag(rows, states, per_sample_weights=attention, mode="sum")
+        attention = odds / odds.cumsum(dim=1).narrow(1, -1, 1)
+        attended = row_sums(states, rows, attention)
 
         known = [self.memory.forward(*entries)] if entries else []  # type: ignore[union-attr]
         with training_precision(self):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import accumulate
 
 import numpy as np
+import torch
 
 from ..layers.tagger import TAGS
 from ..taxonomy.arrays import DeviceArray, Floats, Ints
@@ -21,6 +22,7 @@ _MENTION = re.compile(b"BI*L|U")
 _LAST = np.array([0, 1])
 
 
+@torch.inference_mode()
 def find_and_score(model: Typer, batch: MentionBatch) -> tuple[Ints, Floats]:
     """The batch's own mentions and then those found, which may overlap any others: their bounds
     among the batch's tokens, and their scores. Vectors are larger, so none outlives its chunk.

@@ -40,13 +40,15 @@ class SpanHasher:
     """Takes `hash_text` of each token. All arithmetic wraps round at `MODULUS`."""
 
     def __init__(self, values: Ints, sizes: Ints) -> None:
-        self._powers = _POWERS[sizes].cumprod()
-        terms = values * _INVERSE_POWERS[sizes].cumprod()
+        self._powers = _POWERS.take(sizes).cumprod()
+        terms = values * _INVERSE_POWERS.take(sizes).cumprod()
         self._through = terms.cumsum()
         self._before = self._through - terms
 
     def keys(self, firsts: Ints, lasts: Ints) -> Ints:
-        return as_keys((self._through[lasts] - self._before[firsts]) * self._powers[lasts])
+        return as_keys(
+            (self._through.take(lasts) - self._before.take(firsts)) * self._powers.take(lasts)
+        )
 
 
 def as_keys(values: Ints) -> Ints:

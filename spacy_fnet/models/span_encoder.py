@@ -13,7 +13,7 @@ from torch import nn
 
 from ..layers.pooling import MAX_DISTANCE, MentionPooler
 from ..layers.tagger import LSTMTagger
-from ..taxonomy.arrays import Bools, DeviceArray, Ints, ranges
+from ..taxonomy.arrays import DeviceArray, Ints, is_among, ranges
 from ..taxonomy.repeated_names import LEADING, TRAILING
 from .torch_layer import no_gradient, shim_of, torch_layer
 from .typer import Encoder
@@ -78,8 +78,8 @@ def pool(
     if not len(mentions):
         return model.ops.alloc2f(0, model.get_dim("nO")), lambda _: model.ops.alloc2f(*states.shape)
     window, starts, ends = mentions.T
-    starts = starts + (_is_among(windows.orths[starts], _LEADING) & (ends - starts > 1))
-    ends = ends - (_is_among(windows.orths[ends - 1], _TRAILING) & (ends - starts > 1))
+    starts = starts + (is_among(windows.orths.take(starts), _LEADING) & (ends - starts > 1))
+    ends = ends - (is_among(windows.orths.take(ends - 1), _TRAILING) & (ends - starts > 1))
     reader = model.get_ref("states")
     look_up = reader.attrs.get("look_up")
     entries = look_up(reader, windows, starts, ends) if look_up else ()
@@ -87,23 +87,19 @@ def pool(
     return model.get_ref("pooler")((states, *rows, *entries), is_train)
 
 
-def _is_among(orths: Ints, wanted: Ints) -> Bools:
-    return wanted.take(wanted.searchsorted(orths), mode="clip") == orths
-
-
 def _pooled_rows(lengths: Ints, window: Ints, starts: Ints, ends: Ints) -> tuple[np.ndarray, ...]:
     """The arguments of a `MentionPooler`. NumPy works out small indices faster than torch."""
-    sizes, closings = lengths[window], lengths.cumsum()[window]
+    sizes, closings = lengths.take(window), lengths.cumsum().take(window)
     openings, lasts = closings - sizes, ends - 1
     firsts = np.array([starts, lasts, starts, openings]).T.ravel()
     counts = np.array([starts + 1, ends, ends, closings]).T.ravel() - firsts
     shares = (1 / counts).astype(np.float32).repeat(counts)
 
-    rows = openings[:, None] + np.arange(sizes.max())
+    rows = openings[:, None] + np.arange(max(sizes.tolist()))
     nearest = np.minimum(np.maximum(rows, starts[:, None]), lasts[:, None])
     distances = np.minimum(np.maximum(rows - nearest + MAX_DISTANCE, 0), 2 * MAX_DISTANCE)
     padding = rows >= closings[:, None]
-    rows[padding] = 0
+    rows *= ~padding
     return ranges(firsts, counts), counts.cumsum() - counts, shares, rows, distances, padding
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,8 @@ from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, t
 from ..layers.linear import weights_changed
 
 _IMPORTING_PROCESS = os.getpid()
+_AS_IT_IS = nullcontext()
+_CPU = torch.device("cpu")
 
 
 class ModuleShim(PyTorchShim):
@@ -139,20 +141,20 @@ def no_gradient(gradient: Any) -> None:
 
 def avoid_hang_after_fork() -> None:
     """A forked child that uses its parent's thread pool hangs, as under `n_process=2`."""
-    if os.getpid() != _IMPORTING_PROCESS and torch.get_num_threads() > 1:
+    if torch.get_num_threads() > 1 and os.getpid() != _IMPORTING_PROCESS:
         torch.set_num_threads(1)
 
 
 def _forward(model: Model, arrays: tuple[Any, ...], is_train: bool) -> tuple[Any, Callable]:
     shim = shim_of(model)
     avoid_hang_after_fork()
-    module, on_cpu = shim.module, shim.device.type == "cpu"
+    module, on_cpu = shim.module, shim.device == _CPU
     convert = torch.from_numpy if on_cpu else partial(torch.as_tensor, device=shim.device)
     inputs = list(map(convert, arrays))
     if module.training != is_train:
         module.train(is_train)
     if not is_train:
-        with torch.inference_mode():
+        with _AS_IT_IS if torch.is_inference_mode_enabled() else torch.inference_mode():
             output = module.forward(*inputs)
         return output.numpy() if on_cpu else torch2xp(output, ops=model.ops), no_gradient
 

@@ -16,7 +16,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 from ..io.sentences import STOPS
-from ..taxonomy.arrays import Bools, Ints, ranges
+from ..taxonomy.arrays import Bools, Ints, is_among, ranges
 
 CORE = 96
 MARGIN = 16
@@ -24,7 +24,7 @@ MARGIN = 16
 RUN_TOKENS = 20_000
 WIDE_SPACE, LINE_BREAK = 1, 2
 FULL_STOP = np.uint64(get_string_id("."))
-OTHER_STOPS = np.array([get_string_id(mark) for mark in STOPS - {"."}], dtype=np.uint64)
+OTHER_STOPS = np.array(sorted(map(get_string_id, STOPS - {"."})), dtype=np.uint64)
 # A word this short before a full stop may be an abbreviation. A window then goes on, which is
 # harmless, so no word need be read. Saved weights were trained on these cuts.
 ABBREVIATION = 3
@@ -121,7 +121,11 @@ def find_windows(batch: MentionBatch, *, everywhere: bool = False) -> Windows:
     table: Any = np.concatenate([doc.to_array(attributes).reshape(-1, 4) for doc in batch.docs])
     bounds, keep = batch.bounds(), table[:, 1] == 0
     sentence_starts = _sentence_starts(batch, table)
-    is_one = 0 < len(table) <= CORE and keep.all() and not sentence_starts[1:].any()
+    is_one = (
+        0 < len(table) <= CORE
+        and np.count_nonzero(sentence_starts[1:] | ~keep[1:]) == 0
+        and keep[0]
+    )
     if is_one and (everywhere or len(bounds)):
         return _one_window(batch, table[:, 0], bounds)
 
@@ -196,12 +200,13 @@ def _sentence_starts(batch: MentionBatch, table: Ints) -> Bools:
     """The docs' own marks and, where there are none, a guess from punctuation and blank lines."""
     orths, is_space, marks, lengths = table.T
     starts = marks == 1
-    if not marks.all():
-        ends = (orths[:, None] == OTHER_STOPS).any(axis=1)
+    if np.count_nonzero(marks) < len(marks):
+        ends = is_among(orths, OTHER_STOPS)
         ends[1:] |= (orths[1:] == FULL_STOP) & (lengths[:-1] > ABBREVIATION)
         strings = batch.docs[0].vocab.strings
-        gaps = np.flatnonzero((is_space == 1) & (lengths > 1))
-        ends[gaps] = [strings[orth].count("\n") > 1 for orth in orths[gaps].tolist()]
+        for gap in is_space.nonzero()[0].tolist():
+            ends[gap] = strings[int(orths[gap])].count("\n") > 1
         starts[1:] |= ends[:-1] & (marks[1:] == 0)
-    starts[[start for start in batch.doc_starts if start < len(starts)]] = True
+    for start in batch.doc_starts:
+        starts[start : start + 1] = True
     return starts

@@ -1,4 +1,4 @@
-"""Array types, and the one ragged operation that NumPy lacks."""
+"""Array types, and two operations that NumPy lacks or is slow at."""
 
 from typing import Any
 
@@ -10,6 +10,11 @@ Floats = NDArray[np.floating]
 Bools = NDArray[np.bool_]
 # NumPy or CuPy floats. Thinc's own types cannot be indexed by a NumPy array.
 DeviceArray = Any
+
+
+def is_among(values: Ints, wanted: Ints) -> Bools:
+    """`np.isin`, for a sorted `wanted`."""
+    return wanted.take(wanted.searchsorted(values), mode="clip") == values
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

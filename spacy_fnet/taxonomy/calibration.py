@@ -20,11 +20,10 @@ def confidence(
     tree: TypeTree, weights: Floats, scores: Floats, probabilities: Floats, chosen: Bools
 ) -> Floats:
     """The calibrated probability of each chosen type, and 0 elsewhere."""
-    rows, columns = np.nonzero(chosen)
-    features = _features(tree.given_parent(probabilities)[rows, columns], scores[rows, columns])
-    level_weights = weights[np.minimum(tree.depth[columns], len(weights) - 1)]
-    given_parent = np.zeros(chosen.shape)
-    given_parent[rows, columns] = _sigmoid((features * level_weights).sum(axis=1))
+    cells, given_parent = np.flatnonzero(chosen), np.zeros(chosen.shape)
+    features = _features(tree.given_parent(probabilities).take(cells), scores.take(cells))
+    level_weights = weights.take(tree.depth.take(cells % len(tree)), axis=0, mode="clip")
+    given_parent.put(cells, _sigmoid(np.add.reduce(features * level_weights, axis=1)))
     return tree.multiply_down(given_parent)
 
 
@@ -42,7 +41,7 @@ def fit_weights(
 
 
 def _features(probability: Floats, score: Floats) -> Floats:
-    probability = probability.clip(1e-6, 1 - 1e-6)
+    probability = np.minimum(np.maximum(probability, 1e-6), 1 - 1e-6)
     return np.array([np.log(probability / (1 - probability)), score, np.ones(len(score))]).T
 
 

@@ -28,17 +28,17 @@ class DecodingRules:
         """`independent` says that a score above 0 means "applies", whatever the siblings score."""
         columns = np.arange(len(tree))
         peak = np.maximum.reduceat(probabilities, tree.family_start, axis=1)
-        is_peak = probabilities >= peak[:, tree.family]
+        is_peak = probabilities >= peak.take(tree.family, axis=1)
         best = np.minimum.reduceat(np.where(is_peak, columns, len(tree)), tree.family_start, axis=1)
-        chosen = best[:, tree.family] == columns
+        chosen = best.take(tree.family, axis=1) == columns
 
         if self.threshold is not None:
             descend = (scores > self.threshold) | (tree.parent < 0)
         elif not tree.family_can_stop.any():
             descend = np.ones_like(chosen)
         else:
-            stop = tree.end_probabilities(probabilities)[:, tree.parent]
-            descend = (probabilities > stop) | ~tree.family_can_stop[tree.family]
+            stop = tree.end_probabilities(probabilities).take(tree.parent, axis=1)
+            descend = (probabilities > stop) | ~tree.family_can_stop.take(tree.family)
 
         if self.multi_path and independent:
             chosen |= scores > (self.threshold or 0.0)

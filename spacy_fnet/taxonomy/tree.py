@@ -86,6 +86,7 @@ class TypeTree:
         self.can_stop |= self.mask([self.stops])[0]
         # Stopping competes with the children at a fixed score of 0. The root never stops.
         self.family_can_stop = self.can_stop[self.family_parent] & (self.family_parent >= 0)
+        self._stop_logits = np.where(self.family_can_stop, 0.0, -np.inf)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -116,17 +117,17 @@ class TypeTree:
         """The product along each path. On booleans: true only where all ancestors are too."""
         products = values.copy()
         for level in self.levels[1:]:
-            products[:, level] *= products[:, self.parent[level]]
+            products[:, level] *= products.take(self.parent[level], axis=1)
         return products
 
     def probabilities(self, logits: Floats) -> Floats:
         """The probability of each type: a softmax in each family, multiplied down the tree."""
         logits = logits.astype(np.float64)
-        stop = np.where(self.family_can_stop, 0.0, -np.inf)
+        stop = self._stop_logits
         peak = np.maximum(np.maximum.reduceat(logits, self.family_start, axis=1), stop)
-        weights = np.exp(logits - peak[:, self.family])
+        weights = np.exp(logits - peak.take(self.family, axis=1))
         totals = np.add.reduceat(weights, self.family_start, axis=1) + np.exp(stop - peak)
-        return self.multiply_down(weights / totals[:, self.family])
+        return self.multiply_down(weights / totals.take(self.family, axis=1))
 
     def end_probabilities(self, probabilities: Floats) -> Floats:
         """The probability that the path ends at each type."""
@@ -136,5 +137,5 @@ class TypeTree:
         return np.maximum(ends, 0.0) * self.can_stop
 
     def given_parent(self, probabilities: Floats) -> Floats:
-        above = np.where(self.parent >= 0, probabilities[:, self.parent], 1.0)
+        above = np.where(self.parent >= 0, probabilities.take(self.parent, axis=1), 1.0)
         return probabilities / np.maximum(above, 1e-300)
