@@ -23,6 +23,7 @@ KINDS = {
     **dict.fromkeys(("/organization", "ORG"), "/organization"),
     **dict.fromkeys(("/location", "/building", "GPE", "LOC", "FAC"), "/location"),
 }
+NOT_NER = ["tagger", "parser", "attribute_ruler", "lemmatizer"]
 LAYOUTS = {
     "prose": lambda names: "The guests were " + ", ".join(names) + ".",
     "one to a line": "\n".join,
@@ -94,7 +95,7 @@ def report_finding(name, nlp, items):
 
 
 def main(data: Path, pretrained: str = "en", peer: str = "", ner: str = "en_core_web_sm") -> None:
-    nlp = spacy.load(peer) if peer else spacy_fnet.load(pretrained=pretrained)
+    nlp = spacy.load(peer, exclude=NOT_NER) if peer else spacy_fnet.load(pretrained=pretrained)
     names = ("type_topics", "type_names", "type_tweets", "find_news", "find_tweets")
     sets = {name: list(read_check(data, name, nlp.vocab)) for name in names}
     sets["everyday"] = list(read_everyday(EVERYDAY, nlp))

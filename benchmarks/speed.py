@@ -1,17 +1,21 @@
 """The bundled model's speed through each interface, beside its peers, on one thread.
 
-python benchmarks/speed.py DATA [bundled] [transformer]
+python benchmarks/speed.py DATA [bundled] [pipelines] [transformer] [--released FOLDER]
 """
 
+import json
+import os
 import subprocess
 import sys
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import spacy
 import torch
 import typer
+from checks import NOT_NER
 from common import best_times, corpus
 from peers import new_spancat
 from spacy.tokens import Span
@@ -33,6 +37,15 @@ doc.ents = [("PERSON", 1, 3)]
 size, start = megabytes(), time.perf_counter()
 nlp.add_pipe("fine_types")(doc)
 print(f"First use: {time.perf_counter() - start:.2f} s, {megabytes() - size:.0f} MB")
+"""
+PIPE = """
+import json, sys, time, spacy_fnet, torch
+torch.set_num_threads(1)
+nlp, texts = spacy_fnet.load(), json.load(sys.stdin)
+nlp("Senator Amy Klobuchar spoke in Duluth.")
+start = time.perf_counter()
+list(nlp.pipe(texts))
+print(time.perf_counter() - start)
 """
 
 
@@ -87,12 +100,41 @@ def added_time(name, texts):
 
 def against_ner(name, texts):
     ours, ner = spacy_fnet.load(), spacy.load("en_core_web_sm", enable=["ner"])
-    times = best_times(
-        {"ours": lambda: list(ours.pipe(texts)), "ner": lambda: list(ner.pipe(texts))}, 1
-    )
     words = sum(len(ours.make_doc(text)) for text in texts)
-    rates = f"{words / times['ours']:,.0f} words a second, ner alone {words / times['ner']:,.0f}"
-    print(f"spacy_fnet.load(), {name}: {rates} ({times['ner'] / times['ours']:.1f}x)")
+    ways = {
+        "nlp.pipe": lambda nlp: list(nlp.pipe(texts)),
+        "nlp(text)": lambda nlp: [*map(nlp, texts)],
+    }
+    for way, job in ways.items():
+        times = best_times({"ours": partial(job, ours), "ner": partial(job, ner)}, 1)
+        rates = (
+            f"{words / times['ours']:,.0f} words a second, ner alone {words / times['ner']:,.0f}"
+        )
+        print(f"spacy_fnet.load(), {name}, {way}: {rates} ({times['ner'] / times['ours']:.1f}x)")
+
+
+def against_pipelines(texts):
+    """Each with only what its `ner` needs. The transformer reads a tenth of the text."""
+    for name in ("bundled", "en_core_web_sm", "en_core_web_lg", "en_core_web_trf"):
+        nlp = spacy_fnet.load() if name == "bundled" else spacy.load(name, exclude=NOT_NER)
+        if nlp.has_pipe("tok2vec"):
+            nlp.disable_pipe("tok2vec")
+        own = texts[:: 10 if nlp.has_pipe("transformer") else 1]
+        list(nlp.pipe(own[:3]))
+        start = time.perf_counter()
+        words = sum(map(len, nlp.pipe(own)))
+        print(f"{name}: {words / (time.perf_counter() - start):,.0f} words a second", flush=True)
+
+
+def against_release(texts, folder):
+    """`folder` has another release, from `pip install --no-deps --target`. Each text is new."""
+    seconds = {"": [], str(folder.resolve()): []}
+    for path in [*seconds] * 2:
+        options = {"input": json.dumps(texts), "env": os.environ | {"PYTHONPATH": path}}
+        output = subprocess.check_output([sys.executable, "-Pc", PIPE], text=True, **options)
+        seconds[path].append(float(output))
+    ours, released = map(min, seconds.values())
+    print(f"nlp.pipe against the release in {folder}: {released / ours:.2f}x")
 
 
 def transformer(docs, name):
@@ -117,18 +159,28 @@ def transformer(docs, name):
     print(f"{name}: {ours:.0f} mentions a second, per mention {peer:.0f} ({ours / peer:.2f}x)")
 
 
-def main(data: Path, parts: list[str], encoder: str = "FacebookAI/roberta-base") -> None:
+def main(
+    data: Path,
+    parts: list[str],
+    encoder: str = "FacebookAI/roberta-base",
+    released: Path | None = None,
+) -> None:
     torch.set_num_threads(1)
     docs = with_mentions(corpus(data, "fewnerd/test"))
+    stories = list(islice(read_texts([data / "raw" / "finance.jsonl.gz"]), 9000, 11_000))
+    sentences = [doc.text for doc in docs]
     if "bundled" in parts:
         weights = pretrained.find(pretrained.DEFAULT) / pretrained.WEIGHTS
         print(f"Weights: {weights.stat().st_size / 1e6:.1f} MB", flush=True)
         subprocess.run([sys.executable, "-c", FIRST_USE], check=True)
         against_spancat(docs)
-        stories = list(islice(read_texts([data / "raw" / "finance.jsonl.gz"]), 9000, 9200))
-        for name, texts in (("sentences", [doc.text for doc in docs]), ("news stories", stories)):
+        for name, texts in (("sentences", sentences[:1200]), ("news stories", stories[:200])):
             added_time(name, texts)
             against_ner(name, texts)
+    if "pipelines" in parts:
+        against_pipelines(stories[:400])
+    for texts in (sentences, stories) if released else ():
+        against_release(texts, released)
     if "transformer" in parts:
         transformer(docs[:256], encoder)
 
