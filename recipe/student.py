@@ -39,6 +39,23 @@ NOUNS = {
     for name, terms in read_rows(DATA / "nouns.tsv")
     if name in PATH
 }
+# Nouns that say too little about a name for the memory, but that users do name types with.
+WIDE_NOUNS = {
+    "artist": "musician actor writer director",
+    "entertainer": "musician actor",
+    "performer": "musician actor band",
+    "celebrity": "musician actor athlete",
+    "vehicle": "car airplane ship train",
+    "publication": "newspaper magazine journal book",
+    "written work": "play poem newspaper magazine journal",
+    "body of water": "river lake sea",
+    "venue": "sportsfacility theater",
+    "financial institution": "bank insurer investor",
+    "organism": "animal plant",
+}
+for _noun, _names in WIDE_NOUNS.items():
+    for _name in _names.split():
+        NOUNS[PATH[_name]] += (_noun,)
 ENTRIES = {
     path: TypeEntry(
         path, row["description"], tuple(row["examples"].split("; ")), NOUNS.get(path, ())

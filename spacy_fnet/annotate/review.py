@@ -19,7 +19,7 @@ from .annotator import Annotator
 
 BATCH_SIZE = 256
 # The most names that are kept in mind, and then compared with each other.
-SHORTLIST = 4000
+SHORTLIST = 6000
 # So much text is kept on each side of a mention, until its sentence is cut out.
 CONTEXT_CHARACTERS = 600
 # A mention stands for those whose vectors have at least this cosine with its own.
@@ -48,7 +48,6 @@ class Reviewer:
         self.counts: Counter[str] = Counter()
         self.rejected: list[BadRecord] = []
         self._items: dict[str, ReviewItem] = {}
-        self._size = max(SHORTLIST, 2 * count)
 
     def read(self, records: Iterable[TextRecord | BadRecord]) -> None:
         for batch in minibatch(records, BATCH_SIZE):
@@ -59,12 +58,12 @@ class Reviewer:
                 for ent in own.ents:
                     if ent["label"] not in self.typer.settings.skip_labels:
                         self._add(own.record, ent)
-            if len(self._items) > 4 * self._size:
-                self._shorten(2 * self._size)
+            if len(self._items) > 4 * SHORTLIST:
+                self._shorten(2 * SHORTLIST)
 
     def choose(self) -> list[ReviewItem]:
         """At most `count` mentions, the most useful first."""
-        self._shorten(self._size)
+        self._shorten(SHORTLIST)
         if not self._items:
             return []
         items = [own._replace(mentions=self.counts[name]) for name, own in self._items.items()]
@@ -105,7 +104,9 @@ class Reviewer:
 def cover(vectors: Floats, worth: Floats, count: int) -> list[int]:
     """Greedy facility location: each row chosen is the one most like the worth not yet covered."""
     unit = unit_rows(vectors - vectors.mean(axis=0))
-    likeness = (unit @ unit.T - LEAST_LIKENESS).clip(min=0)
+    likeness, worth = unit @ unit.T, worth.astype(unit.dtype)
+    np.maximum(likeness, LEAST_LIKENESS, out=likeness)
+    likeness -= LEAST_LIKENESS
     covered = np.zeros(len(unit), dtype=likeness.dtype)
     # A row's gain only ever falls, so it is worked out again only when it seems the best.
     gains = [(-gain, row) for row, gain in enumerate((likeness @ worth).tolist())]

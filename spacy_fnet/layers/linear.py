@@ -12,7 +12,8 @@ SMALL_ROW_BLOCK = 16
 # A `BoundedLinear` cuts its inputs off here, which after a layer norm is far out in the tail.
 LIMIT = 5.0
 _STEPS_PER_UNIT = torch.tensor(127 / LIMIT, device="cpu")
-_HAS_ONEDNN = torch.backends.mkldnn.is_available()
+_IS_X86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+_HAS_ONEDNN = _IS_X86 and torch.backends.mkldnn.is_available()
 # Without these instructions, torch's 8-bit product is a plain loop.
 HAS_INT8 = _HAS_ONEDNN and torch.cpu._is_vnni_supported()
 HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()

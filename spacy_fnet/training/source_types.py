@@ -42,8 +42,7 @@ BATCH_SIZE = 1000
 class _Readings(NamedTuple):
     """What the model makes of each type's words and mentions."""
 
-    evidence: Floats  # for each source type
-    named: Floats
+    evidence: matching.Evidence
     centroids: Floats
     sizes: Floats
     spread: float  # the mentions' root mean square distance from their mean
@@ -86,7 +85,7 @@ def match_types(state: TyperState, vocab: Vocab, samples: Sequence[Doc]) -> Type
     columns = np.flatnonzero(tree.can_stop)
     entries = [state.entries.get(tree.labels[i]) or TypeEntry(tree.labels[i]) for i in columns]
     read = _read(state.model, vocab, entries, samples)
-    shares = matching.share_out(tree, entries, head.source.tree, read.evidence, read.named)
+    shares = matching.share_out(tree, entries, head.source.tree, read.evidence)
     set_shares(head.source, tree, shares)
 
     centre, rows = read.centroids.mean(axis=0), np.zeros((len(tree), read.centroids.shape[1]))
@@ -111,7 +110,7 @@ def add_shares(
     if (source := source_of(state.model)) is None or not new:
         return
     read = _read(state.model, vocab, new, samples)
-    claims = matching.added_claims(source.tree, read.evidence, read.named)
+    claims = matching.added_claims(source.tree, read.evidence)
     shares = get_shares(source, state.tree)
     taken = shares.sum(axis=0)
     shares *= 1 - ADDED_SHARE * claims.sum(axis=0)
@@ -146,36 +145,46 @@ def _read(
     alike = matching.alike_types(entries, known, partial(embed, model), stop_words)
 
     encoder, device = model.get_ref("encoder"), source.passing.device
-    # For each type, weighted sums of: 1, a vector's squared length, the vector, its probabilities.
-    sizes = [1, 1, encoder.get_dim("nO"), len(known)]
+    # For each type, weighted sums of: 1, a vector's squared length, the vector, its probabilities
+    # if it is of the type's own words, and those if it is a real name.
+    sizes = [1, 1, encoder.get_dim("nO"), len(known), len(known)]
     sums = torch.zeros(len(entries), sum(sizes), device=device)
     mentions = _mentions(vocab, entries, samples)
     progress = tqdm(mentions, "Reading the types", unit=" mentions", delay=3, disable=None)
     for batch in minibatch(progress, BATCH_SIZE):
-        docs, offsets, rows, weights = zip(*batch, strict=True)
+        docs, offsets, rows, weights, are_names = zip(*batch, strict=True)
         encoded = encoder.predict(MentionBatch(docs, [[own] for own in offsets]))
         with torch.no_grad():
             vectors = torch.as_tensor(encoded, device=device)
             squares = vectors.square().sum(dim=1, keepdim=True)
-            values = [torch.ones_like(squares), squares, vectors, source.probabilities(vectors)]
+            ends, is_name = source.probabilities(vectors), vectors.new_tensor(are_names)[:, None]
+            values = [
+                torch.ones_like(squares),
+                squares,
+                vectors,
+                ends * (1 - is_name),
+                ends * is_name,
+            ]
             weighted = torch.cat(values, dim=1) * vectors.new_tensor(weights)[:, None]
             sums.index_add_(0, torch.tensor(rows, device=device), weighted)
-    count, square, total, seen = (own.cpu().numpy() for own in sums.split(sizes, dim=1))
+    count, square, total, *seen = (own.cpu().numpy() for own in sums.split(sizes, dim=1))
     variance = square.sum() / count.sum() - np.square(total.sum(axis=0) / count.sum()).sum()
-    evidence = seen + matching.NOUN_WEIGHT * named + matching.LIKENESS_WEIGHT * alike
+    evidence = matching.Evidence(named, alike, *seen)
     centroids = total / count.clip(min=1e-9)
-    return _Readings(evidence, named, centroids, count[:, 0], max(variance, 1e-6) ** 0.5)
+    return _Readings(evidence, centroids, count[:, 0], max(variance, 1e-6) ** 0.5)
 
 
 def _mentions(
     vocab: Vocab, entries: Sequence[TypeEntry], samples: Sequence[Doc]
-) -> Iterator[tuple[Doc, Any, int, float]]:
-    """Each with its doc, its offsets, its type's place among the entries, and its weight."""
+) -> Iterator[tuple[Doc, Any, int, float, bool]]:
+    """Each one's doc, offsets, row among the entries and weight, and whether it is a real name."""
     rows = {entry.path: row for row, entry in enumerate(entries)}
     for path, words, mention, weight in made_up_sentences(vocab, entries):
         if weight:
-            yield Doc(vocab, words=words), mention, rows[path], weight
+            yield Doc(vocab, words=words), mention, rows[path], weight, weight == 1
     for doc in samples:
         for offsets, labels in gold_mentions(doc).items():
             paths = deepest(labels)
-            yield from ((doc, offsets, rows[own], 1 / len(paths)) for own in paths if own in rows)
+            yield from (
+                (doc, offsets, rows[own], 1 / len(paths), True) for own in paths if own in rows
+            )
