@@ -1,6 +1,7 @@
 """From docs to typed spans: the model's answers, and what overrules them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -75,10 +76,8 @@ class Predictor(NamedTuple):
 
     def best_guess(self, span: Span) -> str:
         """The span's likeliest label, however unlikely."""
-        tree, probabilities = (
-            self.state.tree,
-            self.score_types([span.doc], [[span]]).probabilities,
-        )
+        tree = self.state.tree
+        probabilities = self.score_types([span.doc], [[span]]).probabilities
         if self.scheme:
             tree, probabilities = self.scheme.tree, self.scheme.probabilities(probabilities)
         path = tree.labels[tree.end_probabilities(probabilities).argmax()]
@@ -97,15 +96,13 @@ class Predictor(NamedTuple):
     ) -> tuple[Spans, ScoredMentions]:
         """The known spans, new ones in the gaps and the listed names, scored in one pass."""
         given = [[*own, *names] for own, names in zip(known, listed, strict=True)]
-        batch, rows = MentionBatch.of_spans(docs, given), {}
+        batch = MentionBatch.of_spans(docs, given)
         with own_threads(self.state.model):
             bounds, scores = find_and_score(self.state.model, batch)
-        for row, span in enumerate(span for own in given for span in own):
-            rows[id(span)] = row
+        rows = {id(span): row for row, span in enumerate(chain.from_iterable(given))}
         count, spans = sum(map(len, given)), []
-        for own, names, found in zip(
-            known, listed, fill_gaps(batch, known, bounds[count:]), strict=True
-        ):
+        gaps = fill_gaps(batch, known, bounds[count:])
+        for own, names, found in zip(known, listed, gaps, strict=True):
             rows.update((id(span), count + row) for span, row in found)
             spans.append(with_listed([*own, *(span for span, _ in found)], names))
         scores = scores[[rows[id(span)] for own in spans for span in own]]

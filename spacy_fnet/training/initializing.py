@@ -15,12 +15,10 @@ from ..models.torch_layer import shim_of
 from ..models.typer import Typer, traits_of
 from ..models.windows import MentionBatch
 from ..taxonomy.entries import TypeEntry
-from ..taxonomy.paths import deepest
 from ..taxonomy.score_decoder import ScoreDecoder
 from ..taxonomy.tree import TypeCounts, TypeTree
 from . import source_types
-from .adding import add_types
-from .correcting import add_corrections, check_count
+from .correcting import check_count, state_to_correct
 from .descriptions import MadeUpExamples, entries_to_show, made_up_sentences
 from .gold import NO_GOLD
 from .label_embeddings import fit_types, rebuild_head
@@ -74,7 +72,10 @@ def initial_state(
     previous = start if isinstance(start, TyperState) else None
     model = start.model if isinstance(start, TyperState) else start
     if sources.are_corrections:
-        return _state_to_correct(previous, sources, vocab, finds_mentions=finds_mentions)
+        entries = [*map(TypeEntry, sorted(sources.counts.types)), *sources.entries]
+        return state_to_correct(
+            previous, entries, sources.samples, vocab, finds_mentions=finds_mentions
+        )
     if previous is None:
         if not sources.paths:
             raise UserError(f"{NO_GOLD} Or name a hierarchy file.")
@@ -95,7 +96,10 @@ def initial_state(
     described = {own.path: own for own in entries if own.is_described and own.path in tree.index}
     if previous is not None:
         _report_dropped(previous.tree.labels, tree)
-        tree = TypeTree(tree.labels, tree.counts, _parent_stops(tree, described, previous))
+        stops = [path for path in previous.tree.stops if path in tree.index and not is_matched]
+        if source_types.can_be_source(previous) and not loss.independent:
+            stops += _described_parents(tree, sources.entries)
+        tree = TypeTree(tree.labels, tree.counts, stops)
     is_open = is_matched or (previous is not None and previous.decoder.is_open)
     decoder = ScoreDecoder(tree, loss.scale, loss.independent, is_open=is_open)
     state = TyperState(model, decoder, described, previous.architecture if previous else None)
@@ -114,7 +118,8 @@ def initial_state(
     shown = entries_to_show(tree, described)
     sentences = made_up_sentences(vocab, shown)
     if columns:
-        new = [entry for entry in shown if tree.index[entry.path] in columns]
+        added = {tree.labels[column] for column in columns}
+        new = [entry for entry in shown if entry.path in added]
         source_types.add_shares(state, vocab, new, sources.samples)
         marked = [Example(doc, doc) for doc in sources.samples]
         fit_types(state, columns, [*MadeUpExamples(vocab, sentences), *marked])
@@ -128,53 +133,19 @@ def _is_new(tree: TypeTree, previous: TyperState) -> bool:
         return False
     shared = sum(path in tree.index for path in previous.tree.labels)
     if source_types.source_of(previous.model) is None:
-        return shared < 0.9 * len(previous.tree)
+        return shared < max(0.9 * len(previous.tree), 0.5 * len(tree))
     # It has been matched before, and may have been trained since.
     return shared < 0.5 * max(len(tree), len(previous.tree))
 
 
-def _parent_stops(
-    tree: TypeTree, described: dict[str, TypeEntry], previous: TyperState
-) -> list[str]:
+def _described_parents(tree: TypeTree, entries: Sequence[TypeEntry]) -> list[str]:
     """A parent with words of its own is an answer, unless it has a child for "other"."""
-    if not source_types.can_be_source(previous):
-        return []
     has_other = {
         tree.labels[parent]
         for path, parent in zip(tree.labels, tree.parent, strict=True)
         if parent >= 0 and TypeEntry(path).is_catch_all
     }
-    return [path for path in described if path not in has_other]
-
-
-def _state_to_correct(
-    previous: TyperState | None, sources: TypeSources, vocab: Vocab, *, finds_mentions: bool
-) -> TyperState:
-    if previous is None or traits_of(previous.model).wraps_tok2vec:
-        raise UserError(
-            "Corrections need a trained model with an encoder of its own. Name one with "
-            "--initialize.components.fine_types.start_from."
-        )
-    if not sources.samples:
-        raise UserError(NO_GOLD)
-    if finds_mentions and not _has_tagger(previous.model):
-        raise UserError(
-            "The model to correct does not find mentions. Add "
-            "--components.fine_types.factory fine_types."
-        )
-    entries = {path: TypeEntry(path) for path in sources.paths}
-    entries |= {entry.path: entry for entry in sources.entries}
-    new = [entry for path, entry in entries.items() if path not in previous.tree.index]
-    if new:
-        paths = ", ".join(deepest(entry.path for entry in new))
-        logger.warning(f"The corrections add types that the model lacks: {paths}.")
-        previous = add_types(previous, vocab, new)
-    add_corrections(previous.model, sources.samples)
-    return replace(previous, rehearsal_examples=(), restraint=None, learns_only_corrections=True)
-
-
-def _has_tagger(model: Typer) -> bool:
-    return shim_of(model.get_ref("encoder").get_ref("tagger")).module is not None
+    return [own.path for own in entries if own.is_described and own.path not in has_other]
 
 
 def _start_tagger(model: Typer, *, wanted: bool, keep: bool) -> None:
