@@ -67,9 +67,9 @@ class ContextBlock(nn.Module):
         self.linear = BoundedLinear(3 * input_width, width)
 
     def forward(self, states: Tensor, neighbours: Tensor) -> Tensor:
-        table = torch.constant_pad_nd(bounded(states), (0, 0, 0, 1))
-        rows = table.index_select(0, neighbours).view(-1, 3 * states.shape[1])
-        return self.linear.forward(rows).narrow(0, 0, states.shape[0]).relu()
+        (count, width), table = states.shape, torch.constant_pad_nd(bounded(states), (0, 0, 0, 1))
+        product = self.linear.forward(table.index_select(0, neighbours).view(-1, 3 * width))
+        return (product.narrow(0, 0, count) if spare_rows(count) else product).relu()
 
 
 def _normalise(norm: Any, states: Tensor) -> Tensor:

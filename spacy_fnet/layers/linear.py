@@ -9,6 +9,8 @@ from torch import Tensor, nn
 # oneDNN compiles and keeps a kernel for each shape that it meets, so rows come in blocks.
 ROW_BLOCK = 128
 SMALL_ROW_BLOCK = 16
+# A sentence's rows are so few that filling a block would take longer than their product.
+UNBLOCKED_ROWS = 48
 # A `BoundedLinear` cuts its inputs off here, which after a layer norm is far out in the tail.
 LIMIT = 5.0
 _STEPS_PER_UNIT = torch.tensor(127 / LIMIT, device="cpu")
@@ -21,7 +23,7 @@ HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 def spare_rows(count: int) -> int:
     """How many rows fill up the last block."""
-    if count < SMALL_ROW_BLOCK:
+    if count <= UNBLOCKED_ROWS:
         return 0
     return -count % (ROW_BLOCK if count > ROW_BLOCK else SMALL_ROW_BLOCK)
 
@@ -69,7 +71,7 @@ class BoundedLinear(Linear):
             bias = torch.zeros_like(steps) if self.bias is None else self.bias.detach()
             self._packed = weights, steps * (LIMIT / 127), bias
         weights, scales, bias = self._packed
-        return torch._int_mm(rows, weights).float().mul_(scales).add_(bias)
+        return torch.addcmul(bias, torch._int_mm(rows, weights).float(), scales)
 
 
 def bounded(rows: Tensor) -> Tensor:

@@ -76,18 +76,17 @@ def name_matches(table: NameTable, words: np.ndarray, lengths: Ints) -> Ints:
     size, is_word = len(words), words["bytes"] > 0
     lasts = np.arange(size)[:, None] + _REACH
     possible = lasts < lengths.cumsum().repeat(lengths)[:, None]
-    firsts, reach = (possible & is_word[:, None] & is_word.take(lasts, mode="clip")).nonzero()
+    # In order of length, so that a longer name overwrites a shorter one.
+    reach, firsts = (possible & is_word[:, None] & is_word.take(lasts, mode="clip")).T.nonzero()
     entries = table.look_up(SpanHasher(words["hash"], words["bytes"]).keys(firsts, firsts + reach))
 
-    matches = np.zeros((size, MATCH_KINDS), dtype=np.int64)
-    found = entries.nonzero()[0]
-    found = found[reach[found].argsort(kind="stable")]
-    firsts, reach, entries = firsts[found], reach[found], entries[found]
-    # In order of length, so that a longer name overwrites a shorter one.
+    matches, found = np.zeros((size, MATCH_KINDS), dtype=np.int64), entries.nonzero()[0]
+    firsts, reach, entries = firsts.take(found), reach.take(found), entries.take(found)
     split = reach.searchsorted(1)
     matches[firsts[:split], 0] = entries[:split]
-    firsts, reach, entries = firsts[split:], reach[split:], entries[split:]
-    matches[firsts, 1] = matches[firsts + reach, 2] = entries
-    name, step = (_REACH[1:] < reach[:, None]).nonzero()
-    matches[firsts[name] + step + 1, 3] = entries[name]
+    if split < len(found):
+        firsts, reach, entries = firsts[split:], reach[split:], entries[split:]
+        matches[firsts, 1] = matches[firsts + reach, 2] = entries
+        name, step = (_REACH[1:] < reach[:, None]).nonzero()
+        matches[firsts.take(name) + step + 1, 3] = entries.take(name)
     return matches

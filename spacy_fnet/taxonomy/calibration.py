@@ -20,7 +20,7 @@ def confidence(
     tree: TypeTree, weights: Floats, scores: Floats, probabilities: Floats, chosen: Bools
 ) -> Floats:
     """The calibrated probability of each chosen type, and 0 elsewhere."""
-    cells, given_parent = np.flatnonzero(chosen), np.zeros(chosen.shape)
+    cells, given_parent = chosen.ravel().nonzero()[0], np.zeros(chosen.shape)
     features = _features(tree.given_parent(probabilities).take(cells), scores.take(cells))
     level_weights = weights.take(tree.depth.take(cells % len(tree)), axis=0, mode="clip")
     given_parent.put(cells, _sigmoid(np.add.reduce(features * level_weights, axis=1)))

@@ -34,7 +34,7 @@ class DecodingRules:
 
         if self.threshold is not None:
             descend = (scores > self.threshold) | (tree.parent < 0)
-        elif not tree.family_can_stop.any():
+        elif not np.count_nonzero(tree.family_can_stop):
             descend = np.ones_like(chosen)
         else:
             stop = tree.end_probabilities(probabilities).take(tree.parent, axis=1)
@@ -48,7 +48,7 @@ class DecodingRules:
 
     def read(self, tree: TypeTree, chosen: Bools, confidence: Floats) -> list[dict[str, float]]:
         """Each mention's types with their confidence, general first."""
-        rows, columns = np.nonzero(chosen & (confidence >= self.min_confidence))
+        rows, columns = (chosen & (confidence >= self.min_confidence)).nonzero()
         values = confidence[rows, columns]
         if self.multi_path:
             order = np.lexsort((-values, tree.depth[columns]))

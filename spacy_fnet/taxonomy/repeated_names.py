@@ -31,7 +31,8 @@ LINKS_AT_ONCE = 4096
 
 def name_of(span: Span) -> Name:
     """The words that are read as the name."""
-    words = [word for token in span if (word := token.text.strip())] or [" "]
+    doc = span.doc
+    words = [word for i in range(span.start, span.end) if (word := doc[i].orth_.strip())] or [" "]
     start = words[0] in LEADING and len(words) > 1
     end = len(words) - (words[-1] in TRAILING and len(words) - start > 1)
     return tuple(words[start:end])

@@ -79,7 +79,7 @@ class ScoreDecoder:
         trust_labels: bool = False,
     ) -> ScoredMentions:
         logits, has_label = self.scale * scores, self._evidence_table.knows(labels)
-        if has_label.any():
+        if np.count_nonzero(has_label):
             logits = logits + self._evidence_table.lookup(labels)
         probabilities = self.tree.probabilities(logits)
         if self.is_open:
@@ -116,7 +116,7 @@ class ScoreDecoder:
         choices = self.choose(rules, scheme, scored)
         plain, labelled = self.calibrations(scheme)
         calibrated = calibrated_confidence(choices, plain)
-        if labelled and scored.has_label.any():
+        if labelled and np.count_nonzero(scored.has_label):
             with_label = calibrated_confidence(choices, labelled)
             calibrated = np.where(scored.has_label[:, None], with_label, calibrated)
         types = rules.read(choices.tree, choices.chosen, calibrated)
