@@ -23,6 +23,9 @@ TRAILING = ("'s", "’s", "'S", "’S", '"', "”", "'", "’")
 # Total weights, beside the mention's own 1, of the same name and of fuller forms of it.
 SAME_WEIGHT = 2.0
 FULLER_WEIGHT = 15.0
+# An unknown surname that "said" something looks like a company, so a full name counts for more.
+SURNAME_WEIGHT = 8.0
+PERSON = "/person"
 # Keeps the work linear in a long document that repeats a name.
 MAX_REPEATS = 8
 # Bounds the memory, since each link takes a row of probabilities.
@@ -45,7 +48,7 @@ def bare_name(span: Span) -> Span:
 
 def linked_rows(names: list[Name], row: int) -> list[int]:
     """The mentions that inform one of a doc's mentions."""
-    return [other for own, other, _ in _links(names, 0) if own == row]
+    return [other for own, other, *_ in _links(names, 0) if own == row]
 
 
 def share_among_repeats(
@@ -59,7 +62,7 @@ def share_among_repeats(
 
     With `open_stops`, a bare /person agrees with a /person/politician, and so follows it.
     """
-    links: list[tuple[int, int, float]] = []
+    links: list[tuple[int, int, float, bool]] = []
     first_row = 0
     for names in documents:
         if len(names) > 1:
@@ -68,22 +71,34 @@ def share_among_repeats(
     if not links:
         return probabilities
 
-    ends = tree.end_probabilities(probabilities)
+    ends, tops = tree.end_probabilities(probabilities), probabilities[:, tree.levels[0]]
     agreeing = probabilities if open_stops else ends
     totals = np.einsum("ij,ij->i", ends, ends)
     shared = totals[:, None] * probabilities
     for start in range(0, len(links), LINKS_AT_ONCE):
-        rows, others, weights = map(
-            np.array, zip(*links[start : start + LINKS_AT_ONCE], strict=True)
-        )
-        weights = weights * np.einsum("ij,ij->i", ends[rows], agreeing[others])
+        some = zip(*links[start : start + LINKS_AT_ONCE], strict=True)
+        rows, others, weights, is_fuller = map(np.array, some)
+        agreement = np.einsum("ij,ij->i", ends[rows], agreeing[others])
+        if open_stops:
+            agreement *= _deference(tree, ends[rows], ends[others], tops[rows] * tops[others])
+        if open_stops and PERSON in tree.index:
+            people = probabilities[:, tree.index[PERSON]]
+            agreement += SURNAME_WEIGHT * is_fuller * people[rows] * people[others] ** 4
+        weights = weights * agreement
         linked, starts = np.unique(rows, return_index=True)
         shared[linked] += np.add.reduceat(weights[:, None] * probabilities[others], starts)
         totals[linked] += np.add.reduceat(weights, starts)
     return shared / totals[:, None]
 
 
-def _links(names: list[Name], first_row: int) -> Iterator[tuple[int, int, float]]:
+def _deference(tree: TypeTree, own: Floats, other: Floats, same_tops: Floats) -> Floats:
+    """Within one top-level type, a mention that is sure of a leaf heeds a less sure one little."""
+    doubt = 1.01 - np.einsum("ij,ij,j->i", own, own, tree.is_leaf)
+    ratio = np.minimum(1, doubt / (1.01 - np.einsum("ij,ij->i", other, other)))
+    return 1 - same_tops.sum(axis=1) * (1 - ratio)
+
+
+def _links(names: list[Name], first_row: int) -> Iterator[tuple[int, int, float, bool]]:
     keys = [" ".join(name).lower() for name in names]
     same: dict[str, list[int]] = {key: [] for key in keys}
     fuller: dict[str, list[int]] = {}
@@ -96,10 +111,10 @@ def _links(names: list[Name], first_row: int) -> Iterator[tuple[int, int, float]
         if len(same[key]) > 1:
             others = [other for other in same[key][:MAX_REPEATS] if other != row]
             weight = min(1.0, SAME_WEIGHT / len(others))
-            yield from ((row, other, weight) for other in others)
+            yield from ((row, other, weight, False) for other in others)
         if key in fuller:
             others = fuller[key][:MAX_REPEATS]
-            yield from ((row, other, FULLER_WEIGHT / len(others)) for other in others)
+            yield from ((row, other, FULLER_WEIGHT / len(others), True) for other in others)
 
 
 def _short_forms(name: Name) -> set[str]:

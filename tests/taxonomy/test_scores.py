@@ -84,11 +84,17 @@ def test_label_evidence_covers_conll_and_ignores_the_unknown():
 
 def test_repeats_move_the_unsure_within_their_document_only():
     tree = TypeTree(["/city", "/person"])
-    rows = np.array([[0.01, 0.99], [0.6, 0.4], [0.99, 0.01], [0.6, 0.4]])
+    rows = np.array([[0.01, 0.99], [0.97, 0.03], [0.999, 0.001], [0.6, 0.4]])
     first = [("George", "Washington"), ("Washington",), ("Washington",)]
     shared = share_among_repeats(tree, rows, [first, [("Washington",)]])
     assert shared.argmax(axis=1).tolist() == [1, 1, 0, 0]
     assert (shared[[0, 3]] == rows[[0, 3]]).all()
+
+
+def test_a_sure_mention_does_not_follow_an_unsure_full_name():
+    tree = TypeTree(["/org/party", "/org/state"])
+    rows = np.array([[1, 0.4, 0.6], [1, 0.99, 0.01]])
+    assert share_among_repeats(tree, rows, [[("Mid", "Cape", "Club"), ("MCC",)]])[1, 1] > 0.8
 
 
 def test_repeating_a_name_does_not_inflate_its_score():
