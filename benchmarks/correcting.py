@@ -68,7 +68,7 @@ def review(data, folder, split):
     nlp = described(["|".join(line.split("|")[:2]) for line in lines], folder)
     nlp.to_disk(start := folder / "start")
     settings = {
-        "transfer.cfg": {"paths.hierarchy": str(folder / "types.txt")},
+        "transfer.cfg": {"paths.hierarchy": str(folder / "types.txt"), "training.max_steps": 300},
         "correct.cfg": {
             "initialize.components.fine_types.start_from": str(start),
             "components.fine_types.factory": "fine_types",

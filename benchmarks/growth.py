@@ -5,6 +5,7 @@ python benchmarks/growth.py DATA [types] [members] [memory] [threads] [commands]
 Whatever depends on the state of a process runs in a new one. It needs Linux, and two cores.
 """
 
+import gc
 import json
 import os
 import random
@@ -45,6 +46,7 @@ def resident():
 
 
 def seconds(job):
+    gc.collect()
     start = time.perf_counter()
     job()
     return time.perf_counter() - start
