@@ -13,7 +13,7 @@ from spacy_fnet.io.outputs import atomic_output
 from spacy_fnet.io.pool import rare_garbage_collection
 from spacy_fnet.io.shards import write_docs
 
-from . import texts
+from . import finishing, texts
 from .cache import build_once, code_digest, digest, file_digest, map_in_parts
 from .evidence import Memory
 from .labelling import Sample, label_passages, label_trust
@@ -148,11 +148,40 @@ class Stages:
         build_once(folder, train)
         return folder / "model-last"
 
+    @cached_property
+    def news_samples(self) -> list[Sample]:
+        return self.samples(self.news)
+
+    def finishing_part(self) -> Path:
+        memory = self.memory(more_names=True)
+        code = code_digest(*(CODE / f"{module}.py" for module in (*CORPUS_CODE, "finishing")))
+        sources = self.news, self.teacher.name, memory.name
+        key = digest(code, file_digest(finishing.FRAMES), sources, self.scale)
+
+        def write(draft: Path) -> None:
+            filler = finishing.FameFiller(Memory(load_table(memory)), memory, knows_from=1, seed=0)
+            docs = finishing.finishing_docs(blank_pipeline(), filler, self.news_samples, self.scale)
+            with rare_garbage_collection():
+                write_docs(docs, draft)
+
+        build_once(part := self.work / "corpus" / f"{key}.spacy", write)
+        return part
+
+    def finished_student(self) -> Path:
+        """A few more steps at a low rate, on the whole corpus and the finishing text."""
+        parts, dev = [*self.corpus(), self.finishing_part()], self.dev_samples
+        start = {"initialize.components.fine_types.start_from": str(self.student())}
+        settings = finishing.SETTINGS | self.overrides | start
+        folder = self.work / "student" / digest(parts[-1].name, settings)
+        table = self.memory(more_names=True) / "table.npz"
+        build_once(folder, partial(train_student, parts, dev, table, settings))
+        return folder / "model-last"
+
     def model(self) -> Path:
         """The calibrated student, as a folder that the setting `pretrained` can name."""
-        student, folder = self.student(), self.work / "model"
+        student, folder = self.finished_student(), self.work / "model"
         # The NER's labels are counted on news, where users meet them.
-        labelled = self.samples(self.news)[:LABELLED_PASSAGES]
+        labelled = self.news_samples[:LABELLED_PASSAGES]
         with atomic_output(folder, MANIFEST) as draft:
             export_model(student, labelled, list(fewnerd_passages(self.data, "dev")), draft)
         return folder

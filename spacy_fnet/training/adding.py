@@ -22,8 +22,10 @@ from .state import TyperState
 MAX_RIVALS = 200
 # What a type takes of another that has the same name elsewhere in the tree.
 NAMESAKE_SHARE = 0.97
+# Beside the 1 of each other type. A new one is usually narrower, and should not win a tie.
+NEW_TYPE_WEIGHT = 0.6
 # Each is tried in turn, until a third of the type's own sentences get it.
-RIDGES = (RIDGE, RIDGE / 10, RIDGE / 100)
+RIDGES = (RIDGE / 10, RIDGE / 100)
 
 
 class TypeNotLearned(UserWarning):
@@ -83,6 +85,12 @@ def _take_over(state: TyperState, path: str, taken: list[str]) -> None:
     _set_shares(state, shares)
 
 
+def _as_rival(entry: TypeEntry, new: list[TypeEntry]) -> TypeEntry:
+    """An example name that a new type claims is no longer an example of the old one."""
+    claimed = {name for own in new for name in own.examples}
+    return replace(entry, examples=tuple(name for name in entry.examples if name not in claimed))
+
+
 def _fit(
     state: TyperState,
     vocab: Vocab,
@@ -99,10 +107,11 @@ def _fit(
 
     claims, paths = ends().sum(axis=0), {entry.path for entry in new}
     rivals = sorted(shown, key=lambda own: -claims[tree.index[own.path]])[:MAX_RIVALS]
-    sentences = tests + made_up_sentences(vocab, [own for own in rivals if own.path not in paths])
+    rivals = [_as_rival(own, new) for own in rivals if own.path not in paths]
+    sentences = tests + made_up_sentences(vocab, rivals)
     examples = list(MadeUpExamples(vocab, sentences))
     for ridge in RIDGES:
-        fit_types(state, columns, examples, ridge)
+        fit_types(state, columns, examples, ridge=ridge, weight=NEW_TYPE_WEIGHT)
         answers = [tree.labels[column] for column in ends().argmax(axis=1)]
         given: dict[str, list[str]] = {path: [] for path in paths}
         for test, answer in zip(tests, answers, strict=True):

@@ -57,11 +57,17 @@ def rebuild_head(model: Typer, tree: TypeTree, previous: TypeTree | None) -> lis
 
 
 def fit_types(
-    state: TyperState, columns: list[int], examples: Sequence[Example], ridge: float = RIDGE
+    state: TyperState,
+    columns: list[int],
+    examples: Sequence[Example],
+    *,
+    ridge: float = RIDGE,
+    weight: float = 1.0,
 ) -> None:
     """Move the rows in `columns` by a penalised logistic regression. The others stay as they are.
 
-    The mentions are few and every type matters, so each type's mentions weigh 1 in all.
+    The mentions are few and every type matters, so each type's mentions weigh 1 in all or, for
+    those in `columns`, `weight`.
     """
     gold, decoder, tree = Gold.read(examples), state.decoder, state.tree
     if not (columns and any(gold.types)):
@@ -79,6 +85,7 @@ def fit_types(
     shares = targets.ends / targets.ends.sum(dim=1, keepdim=True)
     shares = shares / shares.sum(dim=0).clamp(min=1)
     free = torch.as_tensor(columns, device=shim.device)
+    shares[:, free] *= weight
     rows = features.new_zeros(len(columns), features.shape[1], requires_grad=True)
     bias = features.new_zeros(len(columns), requires_grad=True)
     solver = torch.optim.LBFGS(

@@ -89,7 +89,7 @@ def test_a_rerun_trains_nothing_and_changed_data_trains_a_new_teacher(built, mon
 
     monkeypatch.setattr(stages, "train_teacher", refuse)
     monkeypatch.setattr(stages, "train_student", refuse)
-    assert stages.Stages(*built[0]).student().is_dir()
+    assert stages.Stages(*built[0]).finished_student().is_dir()
     changed = FEWNERD.replace("Lisbon", "Porto").encode()
     (built[0][0] / "fewnerd/train.txt.gz").write_bytes(gzip.compress(changed))
     with pytest.raises(RuntimeError, match="trained again"):

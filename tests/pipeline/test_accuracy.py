@@ -53,6 +53,11 @@ def test_the_memory_knows_names_and_the_context_wins(nlp, text, name, path):
     assert toy.types(nlp(text)) == {name: path}
 
 
+def test_a_famous_person_keeps_their_calling_among_politicians(nlp):
+    types = toy.types(nlp("Taylor Swift and Joe Biden spoke by phone."))
+    assert types == {"Taylor Swift": "/person/musician", "Joe Biden": "/person/politician"}
+
+
 @pytest.mark.parametrize(
     ("text", "names"),
     [

@@ -112,7 +112,7 @@ def test_a_users_types_replace_the_bundled_ones_for_good(tmp_path):
     )
     nlp.to_disk(tmp_path)
     pipe = spacy.load(tmp_path).get_pipe("fine_types")
-    assert types(pipe, "She signed for [Real Madrid] after leaving [Nairobi].") == [
+    assert types(pipe, "She signed for [Real Madrid] and bought a flat in [Nairobi].") == [
         "/club",
         "/town",
     ]

@@ -102,10 +102,10 @@ def test_an_added_type_takes_over_from_its_namesake(tmp_path):
 
 def test_a_former_leaf_gets_a_subtype_and_stays_an_answer():
     nlp = spacy.blank("en")
-    names = ["Roger Federer", "Serena Williams", "Rafael Nadal", "Steffi Graf"]
-    nlp.add_pipe("fine_types").add_label("/person/athlete/tennis", "a tennis player", names)
-    mentions = [("The tennis player Novak Djokovic won.", "Novak Djokovic"), MENTIONS[3]]
-    assert answers(nlp, mentions) == ["/person/athlete/tennis", "/person/athlete"]
+    path, names = "/location/GPE/city/capital", ["Paris", "London", "Tokyo", "Berlin"]
+    nlp.add_pipe("fine_types").add_label(path, "a capital city", names)
+    mentions = [("He flew to the capital Madrid.", "Madrid"), ("She lives in Duluth.", "Duluth")]
+    assert answers(nlp, mentions) == [path, "/location/GPE/city"]
 
 
 def test_a_type_that_cannot_be_told_from_another_says_so():
