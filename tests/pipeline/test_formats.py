@@ -1,4 +1,7 @@
-"""Files written by release 0.1.0, in format 1. `answers.json` has what that release answered."""
+"""Files written by each release: 0.1.0 in format 1, and 0.2.0 in format 2.
+
+`answers.json` has what that release answered.
+"""
 
 import shutil
 from pathlib import Path
@@ -14,17 +17,20 @@ from spacy_fnet.annotations import teacher_labels
 from spacy_fnet.io.shards import read_docs
 
 
-@pytest.fixture(scope="module")
-def stored(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("format-1")
-    shutil.unpack_archive(Path(__file__).parents[1] / "data" / "format-1.zip", folder)
+def unpacked(version, folder):
+    shutil.unpack_archive(Path(__file__).parents[1] / "data" / f"format-{version}.zip", folder)
     return folder
 
 
-def answers(docs):
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    return unpacked(1, tmp_path_factory.mktemp("format-1"))
+
+
+def answers(docs, tolerance=1e-4):
     return {
         doc.text: [
-            [ent.text, ent._.fine_types, pytest.approx(ent._.fine_type_scores, abs=1e-4)]
+            [ent.text, ent._.fine_types, pytest.approx(ent._.fine_type_scores, abs=tolerance)]
             for ent in doc.ents
         ]
         for doc in docs
@@ -36,6 +42,12 @@ def test_a_pipeline_keeps_its_answers_and_saves_again(stored, tmp_path):
     nlp.to_disk(tmp_path)
     for copy in (nlp, spacy.load(tmp_path)):
         assert answers(copy.pipe(expected)) == expected
+
+
+def test_matched_types_corrections_and_listed_names_in_format_2(tmp_path):
+    expected = srsly.read_json(unpacked(2, tmp_path) / "answers.json")
+    # Its layers compute in integers on some CPUs, and in floats on others.
+    assert answers(spacy.load(tmp_path / "pipeline").pipe(expected), tolerance=0.05) == expected
 
 
 def test_annotated_docs(stored):
